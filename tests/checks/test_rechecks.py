@@ -252,3 +252,23 @@ async def test_a_404_from_what_may_be_another_tenant_clears_nothing(ehr, folder,
     async with in_process(ehr.base, folder, read_token_file=tmp_path / "token") as proxy:
         assert "another tenant" in (await recheck(proxy))["obstacle"]
         assert await proxy.states() == ["not_stored open"]
+
+
+async def test_a_recheck_does_not_call_lost_what_a_delete_in_doubt_may_have_removed(proxy, ehr):
+    ehr.on_read = lambda request: outcome(403)
+    created = await proxy.fhir("POST MedicationRequest", order())
+    await proxy.fhir(f"DELETE MedicationRequest/{created.json['id']}", None, {"X-Sandbox-Fault": "fail-after-store"})
+    write, _ = await proxy.writes()
+    ehr.on_read = lambda request: None if request.query else outcome(404)  # It keeps no trace of what it deletes.
+    await proxy.api(f"writes/{write['id']}/recheck", {})
+    assert await proxy.verdicts() == ["unverifiable"] * 2
+
+
+async def test_a_recheck_does_not_take_the_order_of_a_retry_that_is_in_doubt(proxy, ehr):
+    ehr.on_read, ehr.on_write = lambda request: outcome(403), lambda request: outcome(503)
+    await proxy.fhir("POST MedicationRequest", order())
+    ehr.on_write, ehr.on_answer = None, lambda response: web.Response(status=201)
+    await proxy.fhir("POST MedicationRequest", order())
+    (original, _), ehr.on_read = await proxy.writes(), None
+    await proxy.api(f"writes/{original['id']}/recheck", {})
+    assert "critical stored_despite_error" not in await proxy.alarms()

@@ -117,6 +117,14 @@ async def test_a_conditional_reference_left_as_it_was_puts_the_order_in_no_chart
     assert await proxy.alarms() == ["critical altered"]
 
 
+@pytest.mark.parametrize(("number", "alarms"), [("a", []), ("b", ["critical altered"])])
+async def test_a_conditional_reference_may_be_stored_as_the_number_that_it_asks_for(proxy, ehr, number, alarms):
+    ehr.seed({"resourceType": "Patient", "id": "a", "identifier": [{"system": "urn:mrn", "value": "a"}]})
+    ehr.store.edit = lambda resource: resource.update(subject={"identifier": {"system": "urn:mrn", "value": number}})
+    await proxy.fhir("POST", bundle("transaction", entry(order(subject={"reference": "Patient?identifier=urn:mrn|a"}))))
+    assert await proxy.alarms() == alarms
+
+
 async def test_a_search_that_is_cut_off_with_no_next_page_shows_no_absence(proxy, ehr):
     others = ({"resource": order(mg, id=f"o{mg}", meta={"lastUpdated": "2026-01-05T09:30:00Z"})} for mg in range(20))
     page = bundle("searchset", *others) | {"total": 21}

@@ -74,7 +74,9 @@ class Checker:
         self.executor = Executor(reads, self.concurrent_writes, None if reads.own else self.callers)
         self.bundles = Bundles(config, self.executor, self.concurrent_writes, profile)
         self.jobs = Jobs(ledger, self.executor, self.concurrent_writes, settings.job_timeout)
-        self.conclusions = Conclusions(config, ledger, self.recent, self.executor, profile, hub, observers)
+        self.conclusions = Conclusions(
+            config, ledger, self.recent, self.concurrent_writes, self.executor, profile, hub, observers
+        )
         self._config, self._ledger, self._profile, self._hub = config, ledger, profile, hub
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._tasks: set[asyncio.Task[None]] = set()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from readback_proxy.base import overload
 from readback_proxy.checks import check_events
+from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.profile import ProfileLearner
@@ -45,12 +46,13 @@ class Conclusions:
         config: RuntimeConfig,
         ledger: Ledger,
         recent: RecentWrites,
+        other_writes: ConcurrentWrites,
         executor: Executor,
         profile: ProfileLearner,
         hub: Hub | None,
         observers: Observers,
     ) -> None:
-        self._hub, self._observers = hub, observers
+        self._hub, self._observers, self._other_writes = hub, observers, other_writes
         self._config, self._ledger, self._recent, self._executor, self._profile = (
             config,
             ledger,
@@ -79,6 +81,7 @@ class Conclusions:
         findings = self._findings(check, judgement)
         self._ledger.append(check_events.judged(check, judgement, bool(equivalents), revises))
         check.judgement = judgement
+        self._other_writes.concluded(check)
         for finding in findings:
             self._raise(check, finding)
         is_mended = case.corrected and resolving.is_mended_by_telling(judgement)

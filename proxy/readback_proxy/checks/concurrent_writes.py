@@ -3,12 +3,24 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from readback_proxy.base.offload import LARGE
 from readback_proxy.checks.exchange import Check, Exchange
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.verdicts import concurrent_writes
-from readback_rules.verdicts.case import ConcurrentWrite, Owner
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Owner
 from readback_rules.verdicts.reading import GREY_ZONE
 from readback_rules.verdicts.recent import RecentWrites
+
+_MAX_RESOURCES_IN_DOUBT = 1000
+_MAX_WRITES_IN_DOUBT = 8  # for one resource or chart
+
+
+class _InDoubt(NamedTuple):
+    case: Case
+    sent: float
+    ended: float
 
 
 class ConcurrentWrites:
@@ -17,6 +29,8 @@ class ConcurrentWrites:
         self._in_flight: set[Exchange] = set()
         self._by_resource: dict[str, list[Check]] = {}  # by a resource's key, or by the query or chart in its stead
         self._open = Counter[tuple[str, Exchange]]()  # how many of an exchange's checks are still filed under a key
+        # Nothing is attributed to a write that ended in doubt, so another write's recheck must know of it.
+        self._in_doubt = BoundedMap[str, dict[str, _InDoubt]](_MAX_RESOURCES_IN_DOUBT)
 
     def sent(self, exchange: Exchange) -> None:
         self._in_flight.add(exchange)
@@ -71,6 +85,17 @@ class ConcurrentWrites:
                 since = oldest - GREY_ZONE
                 filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > since]
 
+    def concluded(self, check: Check) -> None:
+        """Note a write's first or revised verdict."""
+        case, exchange = check.case, check.exchange
+        for key in (case.key, case.chart):
+            self._in_doubt.get(key or "", {}).pop(check.id, None)
+        if check.verdict == "unverifiable" and not case.answer.never_left and exchange.bytes_per_write < LARGE:
+            writes = self._in_doubt.setdefault(case.key or case.chart, {})
+            writes[check.id] = _InDoubt(case, exchange.sent, exchange.ended or exchange.sent)
+            if len(writes) > _MAX_WRITES_IN_DOUBT:
+                del writes[next(iter(writes))]
+
     async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]:
         await self._wait_for_answers(check, key)
         case, others = check.case, self._by_resource.get(key, [])
@@ -88,7 +113,13 @@ class ConcurrentWrites:
                 other.verdict == "not_stored",
             )
             for other in others
-            if other is not check and not other.case.answer.never_left
+            if other.id != check.id and not other.case.answer.never_left
+        ]
+        listed = {check.id, *(other.id for other in found)}
+        found += [
+            ConcurrentWrite(write, other.case, other.sent - sent, other.ended - sent)
+            for write, other in self._in_doubt.get(key, {}).items()
+            if write not in listed and other.ended > sent - GREY_ZONE
         ]
         return found + concurrent_writes.presumed(case, key, sent, self._recent)
 

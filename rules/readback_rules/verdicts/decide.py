@@ -81,9 +81,8 @@ def _at_once(case: Case, named: Seen) -> Steps[Observation | None]:
         return observation if is_its_own else None
     if case.answer.was_denied and (yield from _is_anothers(stored)):
         return None  # The agent was told to try again, and its retry was given the same name for its version.
-    if (
-        case.write.action == "patch" and not is_next
-    ):  # It was compared with the prior state, so nothing may lie between.
+    if case.write.action == "patch" and not is_next:
+        # It was compared with the prior state, so no other write may lie between.
         others: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
         is_opaque = before is not None and version_number(version_of(stored)) is None
         return observation if is_opaque and all(other.began > case.lasted for other in others) else None

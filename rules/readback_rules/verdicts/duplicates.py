@@ -8,9 +8,9 @@ from readback_rules.events import Action, Judged
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import SUBJECT_FIELDS, key_of, patient_of
 from readback_rules.orders.equivalence import fingerprints
-from readback_rules.verdicts import charts, reading
+from readback_rules.verdicts import charts, observe, reading
 from readback_rules.verdicts.case import Case, Doubt, FindOwner, Judgement, Steps
-from readback_rules.verdicts.reading import Absent
+from readback_rules.verdicts.reading import Absent, Seen
 from readback_rules.verdicts.recent import WINDOW, RecentOrder, RecentWrites
 
 STORED = ("confirmed", "altered", "stored_despite_error")
@@ -90,6 +90,8 @@ def _is_live(case: Case, key: str, prints: set[bytes], recent: RecentWrites) -> 
     resource_type, _, resource_id = key.partition("/")
     try:
         seen = yield from reading.read(case, resource_type, resource_id)
+        if isinstance(seen, Seen) and not is_among(for_patient(seen.resource, case.patient), prints):
+            seen = yield from observe.confirmed(case, seen)  # The stop that it shows may be only in a cache.
     except Doubt:
         return None
     return not isinstance(seen, Absent) and is_among(for_patient(seen.resource, case.patient), prints)

@@ -34,6 +34,9 @@ class Fate(Struct, frozen=True):
     empty_gap: int | None = None
     filled_gap: int | None = None
 
+    def costlier(self, by: float) -> "Fate":
+        return replace(self, cost=self.cost + by)
+
     @property
     def made(self) -> int | None:
         return self.place if self.has_made_it else None
@@ -48,17 +51,8 @@ def of_write(write: ConcurrentWrite, timeline: Timeline) -> Steps[list[Fate]]:
     fates: list[Fate] = []
     for place in range(0 if prior is None else prior + 1, len(timeline.versions)):
         fates += yield from if_it_made(write, timeline, place)
-    if (
-        prior is not None
-        and prior >= 0
-        and case.answer.accepted
-        and case.before
-        and not timeline.versions[prior].is_dated_finely
-    ):
-        # The prior state may have come from a cache that held an earlier, failed attempt at this very version.
-        made = yield from if_it_made(write, timeline, prior)
-        extra = assumptions.PRIOR_STATE_WAS_ROLLED_BACK
-        fates += [replace(fate, cost=fate.cost + extra) for fate in made if fate.brings_the_change]
+    if prior is not None and case.before and case.answer.accepted:
+        fates += yield from _if_its_prior_state_was_a_phantom(write, timeline, prior)
     kept = yield from _if_nothing_was_to_do(write, timeline, prior or 0)
     if kept and case.answer.accepted:  # Then the record holds what the agent wanted, whatever became of this write.
         return [*fates, *kept, replace(kept[0], cost=assumptions.LOSES, place=None)]
@@ -83,7 +77,13 @@ def if_it_made(write: ConcurrentWrite, timeline: Timeline, place: int) -> Steps[
         return [Fate(cost + assumptions.MARKS_INSTEAD_OF_DELETING, _STILL_THERE, place, True)] if is_marked else []
     if version.resource is None:
         return []
-    return [replace(fate, cost=fate.cost + cost) for fate in (yield from _by_content(case, timeline, place))]
+    return [fate.costlier(cost) for fate in (yield from _by_content(case, timeline, place))]
+
+
+def _if_its_prior_state_was_a_phantom(write: ConcurrentWrite, timeline: Timeline, prior: int) -> Steps[list[Fate]]:
+    """A cache may have served a failed attempt at the same write. Only an exact date would show that."""
+    made = [] if timeline.versions[prior].is_dated_finely else (yield from if_it_made(write, timeline, prior))
+    return [fate.costlier(assumptions.PRIOR_STATE_WAS_ROLLED_BACK) for fate in made if fate.brings_the_change]
 
 
 def _by_content(case: Case, timeline: Timeline, place: int) -> Steps[list[Fate]]:
@@ -103,9 +103,10 @@ def _by_content(case: Case, timeline: Timeline, place: int) -> Steps[list[Fate]]
 
 
 def _without_a_base(case: Case, timeline: Timeline, place: int) -> Steps[Fate]:
-    """Only the elements that a patch names can be compared. That has to do if the server shows no other version."""
+    """Only the elements that a patch names can be compared. That has to do on a server that keeps no history."""
     fate = yield from _on_top_of(case, None, timeline, place)
-    is_all_there_is = case.prior_state is None and not (timeline.before(place)[0] or timeline.has_history)
+    may_have_versions = timeline.has_history or timeline.ends_in_absence or case.profile.has_history
+    is_all_there_is = case.prior_state is None and not (timeline.before(place)[0] or may_have_versions)
     if not (fate.is_exact and isinstance(fate.result, Observation)):
         return replace(fate, brings_the_change=False)
     if is_all_there_is:
@@ -141,9 +142,8 @@ def _on_top_of(case: Case, base: Resource | None, timeline: Timeline, place: int
             result = Observation.nothing(stored)
     # An edit by anyone would keep a change that a hidden version had brought.
     may_be_inherited = bool(found) and timeline.versions[place - 1].shown is Shown.HIDDEN
-    brings_the_change = has_mended and not (
-        may_be_inherited or any(one.clinical and one.path in left for one in wanted)
-    )
+    is_whole = not any(one.clinical and one.path in left for one in wanted)
+    brings_the_change = has_mended and is_whole and not may_be_inherited
     return Fate(assumptions.of_altering(found), result, place, True, not found, brings_the_change)
 
 
@@ -173,7 +173,9 @@ def _cost_of_place(write: ConcurrentWrite, timeline: Timeline, place: int) -> fl
         if version.since is None or version.since >= write.began - GREY_ZONE:
             return cost + of_date
         # An old date on a version that follows the prior state is the clock's fault. Otherwise it is simply old.
-        return cost + assumptions.CLOCKS_DIFFER if case.before else cost + of_date if case.prior_state else math.inf
+        if case.prior_state is None:
+            return math.inf
+        return cost + (assumptions.CLOCKS_DIFFER if case.before else of_date)
     if timeline.is_first(place):  # The server gave this write the id, which says more than a date.
         return cost + min(of_date, assumptions.CLOCKS_DIFFER)
     return cost + of_date + assumptions.OVERWRITES_ON_CREATE
@@ -183,14 +185,18 @@ def _named_version(case: Case) -> str | None:
     return None if case.answer.version == "0" else case.answer.version  # Some servers call every version 0.
 
 
-def _is_lost(case: Case) -> bool:
+def _was_its_answer_lost(case: Case) -> bool:
     return case.answer.told == "unknown"
 
 
 def _if_nothing_was_to_do(write: ConcurrentWrite, timeline: Timeline, start: int) -> Steps[list[Fate]]:
     """A server may make no version for a write that would change nothing."""
     case, fates = write.case, []
-    if case.write.action == "create" or timeline.key is None or not (case.answer.accepted or _is_lost(case)):
+    if (
+        case.write.action == "create"
+        or timeline.key is None
+        or not (case.answer.accepted or _was_its_answer_lost(case))
+    ):
         return []
     shown = [(place, one) for place, one in enumerate(timeline.versions) if place >= start and not one.is_a_gap]
     for index, (place, version) in enumerate(shown):
@@ -199,7 +205,7 @@ def _if_nothing_was_to_do(write: ConcurrentWrite, timeline: Timeline, start: int
             continue
         if result := (yield from _as_wanted(case, version)):
             cost = assumptions.SKIPS_A_NO_OP
-            if _named_version(case) not in (None, version_of(version.resource)):
+            if version.resource and _named_version(case) not in (None, version_of(version.resource)):
                 cost = assumptions.LOSES
             elif version.since is not None and version.since > write.began:
                 cost += assumptions.LOST_A_RACE_FOR_THE_SAME_CHANGE
@@ -222,7 +228,7 @@ def _if_it_did_nothing(case: Case, timeline: Timeline) -> Steps[Fate]:
     cost = assumptions.of_storing_nothing(case.answer)
     shown = [version.resource for version in timeline.versions if not version.is_a_gap]
     held = shown[-1] if timeline.key and case.write.action != "create" else None
-    if held is None or case.write.action == "delete" or not (case.answer.accepted or _is_lost(case)):
+    if held is None or case.write.action == "delete" or not (case.answer.accepted or _was_its_answer_lost(case)):
         return Fate(cost, Observation.nothing(held))
     try:
         return Fate(cost, Observation.nothing(held, (yield from _lacking(case, held))))

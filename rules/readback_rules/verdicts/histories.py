@@ -6,8 +6,6 @@ Only this write's fate needs deciding. So for each of its fates, this finds the 
 import math
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from readback_rules.fhir.resources import version_number, version_of
 from readback_rules.verdicts import assumptions, fates, rivals
 from readback_rules.verdicts.case import (
@@ -50,7 +48,7 @@ def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
     competing = yield from rivals.of(write, [fate for fate in own if fate.made not in taken], others, timeline)
 
     sent_by_someone = {fate.made for one in competing for fate in one.fates if fate.is_its_very_own}
-    own = [_costlier(fate, assumptions.WAS_MISATTRIBUTED) if fate.made in taken else fate for fate in own]
+    own = [fate.costlier(assumptions.WAS_MISATTRIBUTED) if fate.made in taken else fate for fate in own]
     own = _less_likely_if_altered_into(sent_by_someone, own)
     sent_by_someone |= {fate.made for fate in own if fate.is_its_very_own}
     competing = [one._replace(fates=_less_likely_if_altered_into(sent_by_someone, one.fates)) for one in competing]
@@ -76,7 +74,7 @@ def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
 def _less_likely_if_altered_into(places: set[int | None], of_one_write: list[Fate]) -> list[Fate]:
     """It would be a coincidence if the server had altered one write into just what another had sent."""
     by = assumptions.ALTERS_INTO_ANOTHER_WRITE
-    return [_costlier(fate, by) if fate.made in places and not fate.is_exact else fate for fate in of_one_write]
+    return [fate.costlier(by) if fate.made in places and not fate.is_exact else fate for fate in of_one_write]
 
 
 def _made_by_finished_writes(timeline: Timeline, others: list[ConcurrentWrite]) -> Steps[set[int]]:
@@ -107,10 +105,6 @@ def _new_places(case: Case, others: list[ConcurrentWrite], timeline: Timeline) -
     if named := version_number(case.answer.version):
         new |= {n for n in places if (version_number(version_of(timeline.versions[n].resource)) or 0) > named}
     return new
-
-
-def _costlier(fate: Fate, by: float) -> Fate:
-    return replace(fate, cost=fate.cost + by)
 
 
 def _cost_of_an_outsider(case: Case, timeline: Timeline, known: _Known, own: Fate, place: int) -> float:

@@ -92,7 +92,11 @@ def _versions_since(case: Case, base: str, stored: Resource) -> Steps[list[Resou
 def _without_a_history(case: Case, base: str, stored: Resource) -> Steps[LostUpdate | None]:
     """All that shows is that the write was made from a version that was out of date, and what it changed."""
     before, named, held = case.before, version_number(base), version_number(version_of(case.before))
-    if before is None or named is None or held is None or named >= held:
+    if named is not None and held is not None:
+        is_out_of_date = named < held
+    else:  # An ETag need not be a version. The answer's shows whether this server's are.
+        is_out_of_date = base != version_of(before) and case.answer.version == version_of(stored) is not None
+    if before is None or not is_out_of_date:
         return None
     changes = _clinical_changes(case, before, stored)
     if changes and (case.write.if_match or (yield from _is_anothers(case, before))):

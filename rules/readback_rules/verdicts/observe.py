@@ -33,7 +33,7 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
     key = f"{case.write.resource_type}/{resource_id}"
     current = yield from reading.read(case, case.write.resource_type, resource_id)
     listed, plainly_read = list[Seen](), current
-    if case.write.action != "delete" and (yield from _may_have_changed(key, before, named or current)):
+    if case.write.action != "delete" and (yield from _may_have_changed(key, before, named, current)):
         listed = yield from history(case, resource_id)
         if isinstance(current, Seen):
             current = yield from _without_a_phantom(case, current, listed)
@@ -127,10 +127,11 @@ def _vread(case: Case, resource_id: str, version: str) -> Steps[Seen | None]:
     return seen if isinstance(seen, Seen) and version_of(seen.resource) == version else None
 
 
-def _may_have_changed(key: str, before: Resource | None, current: Seen | Absent) -> Steps[bool]:
-    if isinstance(current, Seen):
-        return not is_same_version(before, current.resource) if before else current.age is not Age.OLDER
-    return current.deleted or before is not None or bool((yield FindConcurrent(key)))
+def _may_have_changed(key: str, before: Resource | None, named: Seen | None, current: Seen | Absent) -> Steps[bool]:
+    shown = [seen for seen in (named, current) if isinstance(seen, Seen)]
+    if any(not is_same_version(before, seen.resource) if before else seen.age is not Age.OLDER for seen in shown):
+        return True
+    return isinstance(current, Absent) and (current.deleted or before is not None or bool((yield FindConcurrent(key))))
 
 
 def _is_accounted_for(before: Resource, listed: list[Seen]) -> bool:
@@ -166,14 +167,21 @@ def _place_for(resource: Resource, versions: list[Version]) -> int:
 
 def _around_the_write(case: Case, versions: list[Version], before: Resource | None) -> list[Version]:
     """Leave out a long past, and all but the last of a long future."""
-    held = (place for place, one in enumerate(versions) if before and is_same_version(one.resource or {}, before))
-    start = next(held, None)
-    if start is None and case.write.action != "create":
-        # With no prior state, two old versions stay: the server may have misdated the write's own.
-        old = [place for place, one in enumerate(versions) if (one.since or 0) < -reading.GREY_ZONE]
-        start = old[-2] if len(old) > 1 else 0 if old or versions[0].since is not None else len(versions) - MAX_VERSIONS
-    versions = versions[max((start or 0) - 1, 0) :]
+    versions = versions[max(_last_place_before(case, versions, before) - 1, 0) :]
     return versions if len(versions) <= MAX_VERSIONS + 1 else [*versions[:MAX_VERSIONS], HIDDEN, versions[-1]]
+
+
+def _last_place_before(case: Case, versions: list[Version], before: Resource | None) -> int:
+    """Return the place of a version that surely came before the write."""
+    for place, version in enumerate(versions):
+        if before and is_same_version(version.resource or {}, before):
+            return place
+    if case.write.action == "create":
+        return 0
+    old = [place for place, one in enumerate(versions) if (one.since or 0) < -reading.GREY_ZONE]
+    if len(old) > 1:
+        return old[-2]  # The last may be the write's own, if the server has misdated it.
+    return 0 if old or versions[0].since is not None else len(versions) - MAX_VERSIONS
 
 
 def _with_gaps(versions: list[Version], listed: list[Seen]) -> tuple[Version, ...]:

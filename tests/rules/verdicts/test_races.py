@@ -358,3 +358,10 @@ def test_a_retry_with_no_id_does_not_leave_its_order_to_an_original_that_was_cal
         played(case, holding(dated(version(1), "2027-01-15T08:00:00.100Z")), concurrent=[original])[0].verdict
         == verdict
     )
+
+
+def test_a_skipped_update_is_not_made_good_by_what_only_a_cache_holds():
+    def server(target):
+        return (200, version(2, 7)) if target == ORDER else holding(version(1))(target)
+
+    assert played(after(version(1), "PUT", order(7, id="1"), 200, etag='W/"1"'), server)[0].verdict == "not_stored"

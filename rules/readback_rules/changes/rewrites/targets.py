@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from readback_rules.changes.rewrites import choices
 from readback_rules.changes.rewrites.ruling import Context, Pair, RewriteKind, Ruling
@@ -10,6 +10,7 @@ from readback_rules.events import Difference
 from readback_rules.fhir import code_systems
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.references import conditional
 from readback_rules.fhir.resources import identifiers
 
 _SENT, _STORED = 0, 1
@@ -27,7 +28,7 @@ def same_target(pair: Pair) -> Iterator[Ruling]:
     if links[_SENT] in context.references.resolved:
         if links[_STORED]:  # Whether that is the right link is for the plain comparison to say.
             return
-        links[_SENT] = context.references.resolved[links[_SENT] or ""]
+        links[_SENT] = context.references.resolved[links[_SENT] or ""] or links[_SENT]
     keys = [_key(link, context) for link in links]
     is_patient = pair.at.element.role == "subject" or any(map(pair.at.names_a_patient, sides))
     kind: RewriteKind = "patient" if is_patient else "reference"
@@ -145,9 +146,14 @@ def _is_numbered_alike(pair: Pair, keys: list[str | None]) -> bool | None:
 
 
 def _given_numbers(pair: Pair, side: int) -> set[tuple[str, str]]:
-    """Return the identifiers in a reference, and in the contained resource that it leads to."""
+    """Return the identifiers in a reference, in its condition, and in the contained resource that it leads to."""
     reference = (pair.sent, pair.stored)[side]
-    return _numbers(reference) | _numbers(_contained(text(reference, "reference"), pair.context.resources[side]))
+    link = text(reference, "reference")
+    numbers = _numbers(reference) | _numbers(_contained(link, pair.context.resources[side]))
+    if side == _SENT and "reference" not in pair.stored and (condition := conditional(link or "")):
+        asked = (value.rpartition("|") for name, value in parse_qsl(condition[1]) if name == "identifier")
+        numbers |= {(code_systems.canonical(system), value) for system, _, value in asked}
+    return numbers
 
 
 def _numbers(holder: dict[str, Any] | None) -> set[tuple[str, str]]:
