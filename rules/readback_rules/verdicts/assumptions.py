@@ -61,12 +61,13 @@ OUTSIDER_PLACED_THE_SAME_ORDER = 6.0
 _BEFORE_ANY_WORK = (401, 403, 404, 410, 412, 429)
 
 
-def of_storing(answer: Answer) -> float:
-    """Return the cost of assuming that a write made a version."""
+def of_storing(answer: Answer, is_in_a_bundle: bool) -> float:
+    """Return the cost of assuming that a write made a version. A Bundle's status may be about another entry."""
     if answer.accepted or answer.told == "unknown":
         return 0
     if answer.refused:
-        return STORES_WHAT_IT_TURNED_AWAY if answer.status in _BEFORE_ANY_WORK else STORES_DESPITE_A_REFUSAL
+        is_turned_away = answer.status in _BEFORE_ANY_WORK and not is_in_a_bundle
+        return STORES_WHAT_IT_TURNED_AWAY if is_turned_away else STORES_DESPITE_A_REFUSAL
     return STORES_DESPITE_AN_ERROR if answer.is_complete else STORES_WITHOUT_ANSWERING
 
 

@@ -56,7 +56,7 @@ def ignored_matches(case: Case, stored: Resource) -> Steps[list[Resource]]:
     if not case.write.condition:
         return []
     try:
-        hits = [hit.resource for hit in (yield from _matches(case))]
+        hits = [hit.resource for hit in (yield from reading.as_far_as_listed(_matches(case)))[0]]
     except Doubt:
         return []
     own = last_updated(stored) or 0, key_of(stored)

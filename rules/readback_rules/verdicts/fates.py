@@ -61,7 +61,7 @@ def of_write(write: ConcurrentWrite, timeline: Timeline) -> Steps[list[Fate]]:
 
 def if_it_made(write: ConcurrentWrite, timeline: Timeline, place: int) -> Steps[list[Fate]]:
     case, version = write.case, timeline.versions[place]
-    cost = assumptions.of_storing(case.answer) + _cost_of_place(write, timeline, place)
+    cost = assumptions.of_storing(case.answer, case.write.entry is not None) + _cost_of_place(write, timeline, place)
     cost += assumptions.LAGS_PAST_THE_SETTLE_TIME if write.was_lost else 0
     if case.write.action == "patch" and case.prior_state and not case.prior_state.resources:
         # A patch makes no resource. A slow replica is likely to have hidden one only if that was just made.

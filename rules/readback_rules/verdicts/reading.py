@@ -252,11 +252,13 @@ def _is_bare_404(reply: Reply) -> bool:
 def _rule_out_no_route(case: Case, resource_type: str, resource_id: str) -> Steps[None]:
     """A server may give a bare 404 for a missing resource, but only a gateway gives one for a search."""
     try:
-        yield from search(case, resource_type, query(("_id", resource_id)), pages=1)
+        hits = yield from search(case, resource_type, query(("_id", resource_id)), pages=1)
     except (NoRoute, Unanswered):
         raise
     except Doubt:
-        pass
+        return
+    if any(str(hit.resource["id"]) == resource_id for hit in hits):
+        raise Doubt("the follow-up read got a bare 404, although a search lists the resource", passing=True)
 
 
 def _content(reply: Reply, what: str) -> Resource:

@@ -3,7 +3,7 @@
 import pytest
 
 from readback_rules.verdicts.case import PriorState
-from support.fhir import STOP, bundle, numbered, order
+from support.fhir import STOP, bundle, entry, numbered, order
 from support.looks import cases, concurrent_write, played
 
 ORDER = "MedicationRequest/1"
@@ -365,3 +365,14 @@ def test_a_skipped_update_is_not_made_good_by_what_only_a_cache_holds():
         return (200, version(2, 7)) if target == ORDER else holding(version(1))(target)
 
     assert played(after(version(1), "PUT", order(7, id="1"), 200, etag='W/"1"'), server)[0].verdict == "not_stored"
+
+
+def test_a_bare_404_shows_no_absence_of_what_a_search_lists():
+    [case] = cases("POST MedicationRequest", order(), 201, location=ORDER)
+    judgement, _ = played(case, lambda target: holding(version(2))(target) if "?" in target else (404, {}))
+    assert (judgement.verdict, judgement.passing) == ("unverifiable", True)
+
+
+def test_a_transactions_412_does_not_clear_its_other_entries():
+    [case] = cases("POST", bundle("transaction", entry(order())), 412)
+    assert played(case, holding(order(id="1", meta={"versionId": "1"})))[0].verdict == "unverifiable"
