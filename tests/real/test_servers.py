@@ -223,7 +223,8 @@ async def test_a_bundle_of_a_hundred_takes_at_most_five_reads(running, start, tm
         stored = await send(creates(100, 0, 0))
         stored = await send(updates(stored, "urgent"))
         await send(updates(stored[:15], "stat") + creates(15, 30, 40))
-    assert (reads, await proxy.alarms()) == ([12 + 3, 2, 4, 4], [])
+    histories = 12 if running is parts.medplum else 0  # Its versions do not show whether a create replaced a resource.
+    assert (reads, await proxy.alarms()) == ([12 + 3 + histories, 2, 4, 4], [])
 
 
 async def placed_directly(server, resource):
