@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
-from msgspec.structs import replace
-
 from readback_proxy.base import overload
 from readback_proxy.checks import check_events
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
@@ -15,7 +13,6 @@ from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
-from readback_rules.fhir.resources import key_of
 from readback_rules.findings import of_writes, resolving
 from readback_rules.findings.finding import Finding
 from readback_rules.verdicts import concurrent_writes, consequences, duplicates
@@ -74,10 +71,7 @@ class Conclusions:
         equivalents = self.note_order(check, judgement)
         if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
-        if (lost := judgement.lost_update) and lost.cause == "old_copy" and self._config.settings.redis:
-            judgement.lost_update = replace(lost, is_certain=False)  # The run may have written through another sidecar.
-        watched = {order.key for order in equivalents}  # These are reported once they prove to be live twice.
-        judgement.ignored_matches = [match for match in judgement.ignored_matches if key_of(match) not in watched]
+        judgement = consequences.to_report(judgement, equivalents, is_in_a_fleet=bool(self._config.settings.redis))
         findings = self._findings(check, judgement)
         self._ledger.append(check_events.judged(check, judgement, bool(equivalents), revises))
         check.judgement = judgement

@@ -3,7 +3,7 @@
 import pytest
 
 from readback_rules.verdicts import consequences, rechecks
-from readback_rules.verdicts.case import Judgement
+from readback_rules.verdicts.case import Judgement, LostUpdate
 from support.fhir import order
 from support.looks import cases, concurrent_write
 
@@ -48,3 +48,12 @@ def test_a_confirmed_order_needs_no_finding(verdict, is_withheld, may_need):
 def test_a_loss_was_false_only_if_that_very_write_turns_up(revised, found, is_proof):
     judgement = Judgement("confirmed", stored=order(id=found))
     assert consequences.proves_a_false_loss(create(201), revised, judgement) is is_proof
+
+
+@pytest.mark.parametrize(
+    ("cause", "is_in_a_fleet", "is_certain"),
+    [("old_copy", False, True), ("old_copy", True, False), ("ignored_condition", True, True)],
+)
+def test_in_a_fleet_an_old_copy_may_have_undone_only_the_runs_own_change(cause, is_in_a_fleet, is_certain):
+    judgement = Judgement("confirmed", lost_update=LostUpdate(cause, order(), []))
+    assert consequences.to_report(judgement, [], is_in_a_fleet).lost_update.is_certain is is_certain
