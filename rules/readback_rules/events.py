@@ -42,6 +42,10 @@ Kind = Literal[
     "unrepaired_write",
     "broken_rule",
     "withheld_retry",
+    "order_withdrawn",
+    "order_unsigned",
+    "suggestion_differs",
+    "collateral_change",
     "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
@@ -71,6 +75,28 @@ Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # `results` is 
 Reached = Literal["yes", "no", "unknown"]
 # Why the ledger has a gap. The first two mean a failing disk, and the last four say what happened to its file.
 Loss = Literal["dropped", "unwritten", "killed", "removed", "replaced", "damaged", "changed"]
+OrderSource = Literal["fhir", "cds_hooks", "tool"]
+OrderOutcome = Literal[
+    "not_placed", "unsigned", "active", "edited", "declined", "withdrawn", "replaced", "completed", "unknown"
+]
+# What the figures count. An order reaches each at most once, and only by what a read or the EHR's feedback showed.
+Milestone = Literal[
+    "drafted",  # it waited for a signature
+    "decided",  # the first of the next four has happened
+    "signed_unchanged",
+    "signed_edited",
+    "declined",
+    "unsigned",  # it was still waiting after `sign_within`, whatever happened later
+    "live",
+    "edited",  # someone else changed its meaning, at signing or later; the next four say what
+    "edited_drug",
+    "edited_dose",
+    "edited_route",
+    "edited_schedule",
+    "watched",  # it is known whether it was withdrawn within two hours of going live
+    "withdrawn_early",  # it was
+    "reordered",  # it was retracted within ten minutes, and placed for another patient within ten more
+]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
 OF_RULES: tuple[Kind, ...] = ("unrepaired_write", "broken_rule")
@@ -401,6 +427,88 @@ class WatchEnded(Event, kw_only=True):
     reads: int
 
 
+class OrderDetail(Detail, kw_only=True):
+    description: str
+    upstream: str  # the FHIR server in whose chart it belongs
+    resource_id: str | None = None
+    run: str | None = None
+    reason: str = ""
+    differences: list[Difference] = []
+    sender: str = ""  # the agent's name as it gave it; with `caller`, it finds a credential for later reads
+    caller: Caller | None = None  # None if the server was reached without a credential
+    fhir_version: str = ""
+    card: str = ""  # the uuid of a suggestion's card, by which feedback names it
+    suggestion: str = ""  # the suggestion's uuid
+
+
+class Ordered(Event, kw_only=True):
+    """The agent meant to put an order in place, or changed one of its own. The subject is the order's id.
+
+    The id of an order that began as a FHIR write is that write's. The body is the order as the agent meant it. It is
+    left out if the verdict on that write holds the same.
+    """
+
+    TYPE = "ordered"
+
+    source: OrderSource
+    resource_type: str
+    at: float  # when the write, the suggestion or the call began
+    outcome: OrderOutcome
+    due: float | None = None  # when to read the chart for it; None if it is not followed
+    lasted: float = 0.0
+    is_change: bool = False  # an earlier event has begun this order
+    through: str = ""  # the write or the tool call, unless that is the subject
+    is_stat: bool = False
+    is_misreported: bool = False  # the agent's write has a finding of its own
+    scoped: bool = False  # as in `Requested`
+    agent: str = ""
+    agent_version: str = ""
+    detail: OrderDetail | None = None
+
+
+class FeedbackGiven(Event, kw_only=True):
+    """The EHR said what a clinician did with a suggestion, whose order is the subject."""
+
+    TYPE = "feedback_given"
+
+    is_accepted: bool
+    at: float
+    due: float  # when to look at the order next
+    detail: Detail | None = None
+
+
+class OrderReadDetail(Detail, kw_only=True):
+    reason: str = ""
+    resource_id: str | None = None
+    differences: list[Difference] = []  # from what the agent meant
+
+
+class OrderRead(Event, kw_only=True):
+    """The chart was read for an order, which is the subject, or could not be.
+
+    The detail is left out if nothing has changed. The body is the resource, if it has.
+    """
+
+    TYPE = "order_read"
+
+    outcome: OrderOutcome
+    source: OrderSource
+    placed_at: float
+    due: float | None = None  # None once following has ended
+    is_news: bool = False  # the outcome, or what differs, has changed
+    was_read: bool = True  # False if this look showed nothing of the order
+    is_settled: bool = False  # this is the first look since the settle time that showed what the agent last wrote
+    is_unlisted: bool = False  # a search, or a plain read, does not show what the agent's write stored
+    is_agents_change: bool = False  # the body is what the agent now means
+    reached: tuple[Milestone, ...] = ()  # those that are new
+    live_at: float | None = None  # when it went live, if `live` is among them
+    signed_after: float | None = None  # seconds for which it waited, if this look found it signed and that is dated
+    ended_at: float | None = None
+    agent: str = ""
+    agent_version: str = ""
+    detail: OrderReadDetail | None = None
+
+
 class RunDetail(NamingDetail, kw_only=True):
     run: str  # its name; for a run that was given none, its id
     task: str | None = None
@@ -722,12 +830,13 @@ class Raised(Event, kw_only=True):
     agent: str = ""
     agent_version: str = ""
     is_of_rule: bool = False  # a rule could not be evaluated; `write` is then the finding's own id
+    is_of_order: bool = False  # following an order showed it; `write` is then the order's id
     detail: FindingDetail | None = None
 
     @property
     def is_filed_by_name(self) -> bool:
         """Whether the finding is filed under its run's name, because it belongs to no conversation."""
-        return self.kind in OF_NO_CONVERSATION or self.is_of_rule
+        return self.kind in OF_NO_CONVERSATION or self.is_of_rule or (self.is_of_order and self.about is not None)
 
 
 class ReasonDetail(Detail, kw_only=True):

@@ -132,7 +132,8 @@ def session():
 @contextlib.asynccontextmanager
 async def in_process(upstream, folder, **settings):
     given = {"settle": 0, "listen": ANY_PORT, "admin_listen": ANY_PORT, "ledger_timeout": TIMEOUT}
-    given |= {"locate_patients": False, "rules": ("none",)} | settings  # each has its own tests, and acts at any moment
+    # Each of these has its own tests, and acts at any moment.
+    given |= {"locate_patients": False, "rules": ("none",), "follow": ()} | settings
     async with app.running(lambda: Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
         proxy = Proxy(http, sidecar.address.url, sidecar.admin_address.url, upstream, folder)
         proxy.sidecar, proxy.settings = sidecar, given

@@ -7,7 +7,7 @@ from readback_rules.events import Urgency
 
 class Meaning(NamedTuple):
     title: str
-    link: str  # the step at which it went wrong: sent, answered, stored, told or claimed; empty if none applies
+    link: str  # the step at which it went wrong: sent, answered, stored, told, claimed, outcome, or none
     steps: tuple[str, ...]
 
 
@@ -73,6 +73,18 @@ KINDS: dict[str, Meaning] = {
     "withheld_retry": Meaning("Sent twice, and placed once", "", (
         "Look in the EHR: the order should be there once.",
         "If two were intended, ask the prescriber to place the second.")),
+    "order_withdrawn": Meaning("Stopped as soon as it was placed", "outcome", (
+        "Look in the EHR: who or what stopped the order, and why? The agent's note may say that it is in place.",
+        "If it is still needed, ask the prescriber to enter it again.", _GIVEN, _TELL)),
+    "order_unsigned": Meaning("Still waiting for a signature", "outcome", (
+        "Nobody will act on this order until it is signed. Look in the EHR: is it still waiting?",
+        "Ask the prescriber to sign it or to decline it.", _TELL)),
+    "suggestion_differs": Meaning("Signed with other details than were suggested", "outcome", (
+        "Compare the order in the EHR with the suggestion. The EHR may have put in its own default.",
+        "Ask the prescriber whether the change was intended.")),
+    "collateral_change": Meaning("Another order changed at the same moment", "outcome", (
+        "Look in the EHR's history of the other order: did a person change it, or did the EHR?",
+        "If it should not have changed, ask the prescriber to restore it.")),
     "drill": Meaning("Drill: no patient is affected", "", ("Resolve it, and tell whoever ran the drill.",)),
 }  # fmt: skip
 

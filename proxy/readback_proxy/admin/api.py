@@ -10,7 +10,7 @@ from aiohttp import web
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.maintenance.verify import format_head
 from readback_proxy.ledger.queries import profiles, run_views, views
-from readback_proxy.ledger.queries.filters import FINDINGS, RUNS, WRITES, Listing
+from readback_proxy.ledger.queries.filters import FINDINGS, ORDERS, RUNS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import UNSETTLED, State
@@ -44,6 +44,7 @@ class Api:
         return [
             web.get("/api/v1/writes", partial(self._page, WRITES)),
             web.get("/api/v1/writes/{id}", self._write),
+            web.get("/api/v1/orders", partial(self._page, ORDERS)),
             web.get("/api/v1/findings", partial(self._page, FINDINGS)),
             web.get("/api/v1/findings/{id}", self._finding),
             web.get("/api/v1/runs", partial(self._page, RUNS)),

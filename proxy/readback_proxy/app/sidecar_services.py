@@ -12,11 +12,16 @@ from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.conclusions import Hub, Observers
 from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.later_looks import LaterLooks
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resumption import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.following.agent_writes import LocalAgentWrites
+from readback_proxy.following.charts import ChartLooks
+from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.from_writes import OrdersOfWrites
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
@@ -79,6 +84,7 @@ class SidecarServices(Services):
         self.shipper: Shipper | None = None
         hub, shared_attempts, shared_corrections = self._join_fleet(stack, channel) if channel else (None, None, None)
         self._build_checks(reads, hub, shared_attempts, on_first_verdict)
+        self._build_following(reads)
         searches = ChartSearches(self.checker.base, reads)
         self._build_runs(searches, shared_corrections)
         self._build_review(reads, searches)
@@ -94,8 +100,10 @@ class SidecarServices(Services):
         for stop in (
             self._flush,
             self._finish_rules,
+            self.orders_of_writes.stop,
             self.checker.stop,
             self.rechecker.stop,
+            self.later_looks.stop,
             self.evaluator.stop,
             self.guard.stop,
         ):
@@ -106,7 +114,7 @@ class SidecarServices(Services):
             stack.push_async_callback(part.stop)
 
         resumption = Resumption(config, self.ledger, self._check_reader, self.checker)
-        self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
+        self.work += [self.rechecker.resume, self.follower.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
             self.work.append(self.evaluator.vocabulary)
         self.work += [lambda: resumption.run(self.guard.remember), lambda: self.profile.read_version(reads)]
@@ -143,11 +151,25 @@ class SidecarServices(Services):
         on_first_verdict: Callable[[Check], None] | None,
     ) -> None:
         config, ledger, attempts = self._config, self.ledger, Attempts(shared)
-        observers = Observers(lambda check, findings: self.rechecker.on_conclusion(check, findings), on_first_verdict)
+
+        def on_verdict(check: Check, is_revision: bool) -> None:
+            self.orders_of_writes.on_verdict(check, is_revision)
+            if on_first_verdict and not is_revision:
+                on_first_verdict(check)
+
+        observers = Observers(lambda check, findings: self.rechecker.on_conclusion(check, findings), on_verdict)
         self.checker = Checker(config, ledger, reads, self.profile, hub, observers)
-        self.rechecker: Rechecker = Rechecker(config, ledger, self._check_reader, self.checker)
+        self.later_looks = LaterLooks(ledger)
+        self.rechecker: Rechecker = Rechecker(config, ledger, self._check_reader, self.checker, self.later_looks)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
         self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
+
+    def _build_following(self, reads: Reads) -> None:
+        ledger, reader, open_writes = self.ledger, self._check_reader, self.checker.concurrent_writes
+        agent_writes = LocalAgentWrites(ledger, reader, open_writes)
+        charts = ChartLooks(self._config, reader, reads, self.checker.callers, agent_writes)
+        self.follower = OrderFollower(ledger, reader, self.later_looks, charts)
+        self.orders_of_writes: OrdersOfWrites = OrdersOfWrites(ledger, reader, self.follower, open_writes)
 
     def _build_runs(self, searches: ChartSearches, shared: "SharedCorrections | None") -> None:
         config, ledger, reader, traffic = self._config, self.ledger, self._check_reader, self.traffic
@@ -168,7 +190,7 @@ class SidecarServices(Services):
 
     def _build_review(self, reads: Reads, searches: ChartSearches) -> None:
         shipper, traffic = self.shipper, self.traffic
-        self.rechecks = LocalRechecks(self.rechecker, self.runs)
+        self.rechecks = LocalRechecks(self.rechecker, self.runs, self.follower)
         if self._config.settings.locate_patients:
             self.locator = RecordLocator(self.checker.base, reads, self.ledger, self._check_reader, traffic)
         self.maintenance = Maintenance(
@@ -209,6 +231,7 @@ class SidecarServices(Services):
     @property
     def pending(self) -> int:
         checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.evaluator.pending
+        checking += self.later_looks.pending + self.orders_of_writes.pending
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:

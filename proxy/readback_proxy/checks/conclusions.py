@@ -34,7 +34,7 @@ class Hub(Protocol):
 
 class Observers(NamedTuple):
     on_conclusion: Callable[[Check, list[Finding]], None]  # This is called for each verdict, and each later finding.
-    on_first_verdict: Callable[[Check], None] | None
+    on_verdict: Callable[[Check, bool], None]  # It is told whether the verdict revises another.
 
 
 class Conclusions:
@@ -82,8 +82,7 @@ class Conclusions:
         if is_mended and findings and findings[0].kind == judgement.verdict:
             self.clear(findings.pop(0).id, check.id, "resolved", TOLD_THE_AGENT)
         self._observers.on_conclusion(check, findings)
-        if self._observers.on_first_verdict and revises is None:
-            self._observers.on_first_verdict(check)
+        self._observers.on_verdict(check, revises is not None)
         return equivalents
 
     def note_order(self, check: Check, judgement: Judgement) -> list[RecentOrder]:

@@ -1,8 +1,9 @@
 """Tracks the open writes, so that a check can ask which others are concurrent, and which write made a resource."""
 
+import itertools
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from readback_proxy.base.offload import LARGE
@@ -122,6 +123,25 @@ class ConcurrentWrites:
             if write not in listed and other.ended > sent - GREY_ZONE
         ]
         return found + concurrent_writes.presumed(case, key, sent, self._recent)
+
+    def may_touch(self, resource_type: str, patient: str | None, keys: Collection[str]) -> bool:
+        """Whether a write that has no verdict yet may have made or changed one of a patient's resources."""
+        in_flight = (check for exchange in self._in_flight for check in exchange.checks)
+        filed = (check for checks in self._by_resource.values() for check in checks if check.filed_under)
+        for case in (check.case for check in itertools.chain(in_flight, filed)):
+            is_unnamed = case.key is None and case.patient in (None, patient) and not case.answer.refused
+            if case.write.resource_type == resource_type and (is_unnamed or case.key in keys):
+                return True
+        return False
+
+    def in_doubt(self, key: str) -> dict[str, Case]:
+        """Return the writes to a resource that ended as `unverifiable`, by their ids."""
+        return {write: other.case for write, other in self._in_doubt.get(key, {}).items()}
+
+    def open_before(self, check: Check) -> list[Check]:
+        """Return the earlier writes to the same resource that have no verdict yet."""
+        others = self._by_resource.get(check.case.key or "", ())
+        return [other for other in others if other.exchange.sent < check.exchange.sent and not other.judgement]
 
     async def owner(self, check: Check, key: str) -> Owner | None:
         """Return the other write that made a resource or version, once each answer that could name it has come."""

@@ -6,14 +6,15 @@ stands, or the server is in trouble. A plan whose credential is gone or has expi
 Overload policy: past `MAX_PLANNED` exchanges, the oldest plan is dropped.
 """
 
-import asyncio
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.later_looks import LaterLooks
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
 from readback_rules.events import exchange_of
@@ -33,14 +34,16 @@ class _Plan:
     times: list[float]  # seconds after the exchange
     writes: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
-    timer: asyncio.TimerHandle | None = None
+    is_timed: bool = False  # a look is planned for the first of `times`
     awaited: list[Key] = field(default_factory=list)  # the callers whose next credential sets off a recheck
     woken: float = -math.inf  # when a new credential last set one off
 
 
 class RecheckPlans:
-    def __init__(self, later: Sequence[float], callers: Callers, on_due: Callable[[set[str]], None]) -> None:
-        self._later, self._callers, self._on_due = sorted(later), callers, on_due
+    def __init__(
+        self, later: Sequence[float], callers: Callers, looks: LaterLooks, on_due: Callable[[set[str]], None]
+    ) -> None:
+        self._later, self._callers, self._looks, self._on_due = sorted(later), callers, looks, on_due
         self._plans: dict[str, _Plan] = {}
         self._watching: dict[str, dict[str, None]] = {}  # the writes to recheck, by a resource or a missing order
 
@@ -82,8 +85,7 @@ class RecheckPlans:
         plan = self._plans.pop(exchange, None)
         if plan is None:
             return
-        if plan.timer:
-            plan.timer.cancel()
+        self._looks.cancel(f"plan {exchange}")
         self._callers.cancel(plan.awaited, exchange)
         for key in plan.keys:
             self._watching[key] = {write: None for write in self._watching[key] if exchange_of(write) != exchange}
@@ -118,9 +120,7 @@ class RecheckPlans:
             return  # A refusal is rechecked only once.
         own = rechecks.times(check.case, judgement, age, check.exchange.settle, self._later, check.was_denied)
         times = sorted({*plan.times, *(moment for moment in own if moment > age)})
-        if plan.timer and times[:1] != plan.times[:1]:
-            plan.timer.cancel()
-            plan.timer = None
+        plan.is_timed &= times[:1] == plan.times[:1]
         plan.times = times
         plan.writes.add(check.id)
 
@@ -134,14 +134,15 @@ class RecheckPlans:
             plan.keys.add(key)
 
     def _set_timer(self, plan: _Plan, exchange: str, age: float, must_go_on: bool) -> None:
-        if plan.timer is None:
+        if not plan.is_timed:
             plan.times = [moment for moment in plan.times if moment > age]
         if not plan.times:
             plan.credential = None
             plan.times = [age + self._later[-1]] if must_go_on else []
-        if plan.timer is None and plan.times:
-            plan.timer = asyncio.get_running_loop().call_later(plan.times[0] - age, self._due, plan)
-        elif plan.timer is None and not plan.keys:
+        if not plan.is_timed and plan.times:
+            plan.is_timed = True
+            self._looks.after(f"plan {exchange}", plan.times[0] - age, partial(self._due, plan))
+        elif not plan.is_timed and not plan.keys:
             self.drop(exchange)
 
     def _forget(self, exchange: str, write: str) -> None:
@@ -150,6 +151,6 @@ class RecheckPlans:
             if not plan.writes:
                 self.drop(exchange)
 
-    def _due(self, plan: _Plan) -> None:
-        plan.timer, plan.times = None, plan.times[1:]
+    async def _due(self, plan: _Plan) -> None:
+        plan.is_timed, plan.times = False, plan.times[1:]
         self._on_due(set(plan.writes))

@@ -8,6 +8,7 @@ import contextlib
 import logging
 import time
 from collections.abc import AsyncIterator, Iterable
+from functools import partial
 from weakref import WeakValueDictionary
 
 from readback_proxy.base.background import BackgroundTasks
@@ -15,6 +16,7 @@ from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.conclusions import TOLD_THE_AGENT
 from readback_proxy.checks.exchange import Check, Exchange
+from readback_proxy.checks.later_looks import LaterLooks
 from readback_proxy.checks.recheck_plans import RecheckPlans
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.credential import Credential
@@ -28,7 +30,6 @@ from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.duplicates import STORED
 
-MAX_AT_ONCE = 4
 _MAX_AT_START = 2000
 _MAX_OF_PATIENT = 500
 _MAX_OVERLAP = 5  # A write that ended after another may have begun this many seconds before it.
@@ -37,20 +38,19 @@ log = logging.getLogger("readback.checks")
 
 
 class Rechecker:
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
+    def __init__(
+        self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker, looks: LaterLooks
+    ) -> None:
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
-        self._later = config.settings.later_looks
-        self._plans = RecheckPlans(self._later, checker.callers, lambda writes: self._queue(writes, is_pending=False))
+        self._later, self._looks = config.settings.later_looks, looks
+        self._plans = RecheckPlans(self._later, checker.callers, looks, partial(self._queue, is_pending=False))
         self._queued: dict[str, set[str]] = {}
-        self._tasks = BackgroundTasks(log, "a recheck failed")
+        self._watches = BackgroundTasks(log, "a duplicate order could not be rechecked")
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._slots = asyncio.Semaphore(MAX_AT_ONCE)
-        self._is_stopped = False
 
     @property
     def pending(self) -> int:
-        """The number of running rechecks that a write has set off. Scheduled ones do not count."""
-        return self._tasks.pending
+        return self._watches.pending
 
     async def resume(self) -> None:
         """Recheck the writes that an earlier process left unsettled, which also plans their further rechecks."""
@@ -61,9 +61,8 @@ class Rechecker:
             log.exception("rechecks could not be read from the ledger")
 
     async def stop(self) -> None:
-        self._is_stopped = True
         self._plans.drop_all()
-        await self._tasks.cancel()
+        await self._watches.cancel()
 
     @contextlib.asynccontextmanager
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
@@ -172,7 +171,7 @@ class Rechecker:
             if finding.kind == standing.verdict != fresh.verdict:
                 conclusions.clear(finding.subject, check.id, "retracted", why)
         if duplicates := conclusions.conclude(check, fresh):
-            self._tasks.start(conclusions.watch(check, duplicates))
+            self._watches.start(conclusions.watch(check, duplicates))
 
     def _plan(self, check: Check, findings: list[Raised], is_outage: bool) -> None:
         if check.exchange.detail.upstream == self._checker.base.url:
@@ -202,7 +201,7 @@ class Rechecker:
 
     def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
         """Recheck the earlier writes that this one may have mended, and plan its own rechecks."""
-        if self._is_stopped:
+        if self._looks.is_stopped:
             return
         verdict = check.judgement and check.judgement.verdict
         if verdict in STORED:
@@ -217,22 +216,15 @@ class Rechecker:
 
     def _queue(self, writes: Iterable[str], is_pending: bool) -> None:
         for write in list(writes):
-            if (exchange := exchange_of(write)) not in self._queued:
-                self._queued[exchange] = set()
-                self._tasks.start(self._work(exchange), is_pending=is_pending)
-            self._queued[exchange].add(write)
+            self._queued.setdefault(exchange := exchange_of(write), set()).add(write)
+            self._looks.now(exchange, partial(self._work, exchange), is_pending=is_pending)
 
     async def _work(self, name: str) -> None:
-        async with self._slots:
-            await (
-                self._ledger.wait_until_durable()
-            )  # Otherwise the write would not be in the ledger yet, and be given up.
-            await self._ledger.erasures.wait()
-            writes = self._queued.pop(name)
-            async with self.restored(name) as exchange:
-                for check in exchange.checks if exchange else ():
-                    if check.id in writes:
-                        await self._recheck(check)
+        writes = self._queued.pop(name)
+        async with self.restored(name) as exchange:
+            for check in exchange.checks if exchange else ():
+                if check.id in writes:
+                    await self._recheck(check)
         if exchange is None:
             self._plans.drop(name)
 
@@ -248,7 +240,7 @@ class Rechecker:
     def _standing_findings(self, write: str) -> list[Raised]:
         entries = self._reader.about([finding for _, finding in self._reader.uncleared([write])])
         raised = {e.event.subject: e.event for e in entries if isinstance(e.event, Raised) and e.event.write == write}
-        return list(raised.values())
+        return [finding for finding in raised.values() if not finding.is_of_order]  # Following sees to those.
 
     def _later_writes(self, check: Check, patient: str | None) -> list[Entry]:
         """Return the verdicts on the patient's later writes, some of which `Recent` may have forgotten."""

@@ -95,6 +95,12 @@ class Settings(Struct, kw_only=True, frozen=True):
     later_looks: Annotated[
         _Delays, _about("SECONDS,...", "When to recheck a missing or doubtful write, or `none` for never.")
     ] = (300, 3600)
+    follow: Annotated[
+        _Delays, _about("SECONDS,...", "When to read what became of an order, after the settle time; or `none`.")
+    ] = (900, 7200, 86400)
+    sign_within: Annotated[
+        float, _timeout("How long a draft may wait for a signature. For a stat order, at most 15m.", le=7 * 86400)
+    ] = 14400
     agent: Annotated[str, _name("The agent's name, for requests that do not give one.")] = ""
     agent_version: Annotated[str, _name("The agent's version, for requests that do not give one.")] = ""
     agents: Annotated[_List, _names("More agent names that metrics and logs may show. The rest show as `other`.")] = ()

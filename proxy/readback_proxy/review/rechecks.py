@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Protocol
 
 from readback_proxy.checks.rechecker import Rechecker
+from readback_proxy.following.follower import OrderFollower
 from readback_proxy.runs.registry import RunRegistry
 from readback_rules.events import exchange_of
 
@@ -16,8 +17,8 @@ class Rechecks(Protocol):
 
 
 class LocalRechecks:
-    def __init__(self, rechecker: Rechecker, runs: RunRegistry) -> None:
-        self._rechecker, self._runs = rechecker, runs
+    def __init__(self, rechecker: Rechecker, runs: RunRegistry, follower: OrderFollower) -> None:
+        self._rechecker, self._runs, self._follower = rechecker, runs, follower
 
     async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> RecheckResults:
         by_exchange, results = defaultdict(set), {}
@@ -28,6 +29,7 @@ class LocalRechecks:
                 for check in exchange.checks if exchange else ():
                     if check.id in its_writes:
                         results[check.id] = await self._rechecker.recheck(check)
+        await self._follower.recheck(writes)
         if run:
             await self._runs.recheck(run)
         return results

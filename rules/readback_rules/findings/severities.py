@@ -40,6 +40,12 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("unrepaired_write", "warning", "agent"),
     ("broken_rule", "warning", "agent"),
     ("withheld_retry", "warning", "proxy"),
+    ("not_stored", "warning", "server"),
+    ("order_withdrawn", "critical", "server"),
+    ("order_unsigned", "critical", "agent"),
+    ("order_unsigned", "warning", "agent"),
+    ("suggestion_differs", "warning", "server"),
+    ("collateral_change", "warning", "server"),
     ("drill", "critical", "proxy"),
 )
 

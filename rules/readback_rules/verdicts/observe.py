@@ -108,7 +108,7 @@ def _without_a_phantom(case: Case, current: Seen, listed: list[Seen]) -> Steps[S
     hit = next((hit for hit in hits if key_of(hit.resource) == key_of(current.resource)), None)
     if hit and version_of(hit.resource) is None:
         return current
-    if hit and not _is_older(hit.resource, current.resource):
+    if hit and not is_older(hit.resource, current.resource):
         return current if is_same_version(hit.resource, current.resource) else hit
     # A search alone is not enough to call a write lost, since its index may lag for long, or lack the resource.
     if not (listed or (has_vread and case.profile.has_vread)):
@@ -139,7 +139,7 @@ def _is_accounted_for(before: Resource, listed: list[Seen]) -> bool:
     if not listed:
         return False
     oldest = listed[0].resource
-    return version_of(oldest) in (version_of(before), "1") or not _is_older(before, oldest)
+    return version_of(oldest) in (version_of(before), "1") or not is_older(before, oldest)
 
 
 def _may_be_a_phantom(case: Case, before: Resource, current: Seen | Absent) -> Steps[bool]:
@@ -151,7 +151,7 @@ def _may_be_a_phantom(case: Case, before: Resource, current: Seen | Absent) -> S
     return is_recent and any(other.began < 0 and not other.has_found for other in others)
 
 
-def _is_older(one: Resource, other: Resource) -> bool:
+def is_older(one: Resource, other: Resource) -> bool:
     numbers = version_number(version_of(one)), version_number(version_of(other))
     if numbers[0] is not None and numbers[1] is not None and numbers[0] != numbers[1]:
         return numbers[0] < numbers[1]
@@ -161,7 +161,7 @@ def _is_older(one: Resource, other: Resource) -> bool:
 
 def _place_for(resource: Resource, versions: list[Version]) -> int:
     """A slow replica can show a version that is older than one which was read before it."""
-    newer = (place for place, version in enumerate(versions) if _is_older(resource, version.resource or {}))
+    newer = (place for place, version in enumerate(versions) if is_older(resource, version.resource or {}))
     return next(newer, len(versions))
 
 

@@ -1,11 +1,11 @@
-"""The filters with which a person may list writes, findings and runs. The API and the commands share them."""
+"""The filters with which a person may list writes, orders, findings and runs. The API and the commands share them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from readback_proxy.ledger.queries import run_views, views
+from readback_proxy.ledger.queries import order_views, run_views, views
 from readback_proxy.ledger.storage.reader import Filter, Reader
-from readback_rules.events import Kind, Severity, State, Verdict
+from readback_rules.events import Kind, OrderOutcome, OrderSource, Severity, State, Verdict
 
 
 class Listing(NamedTuple):
@@ -31,4 +31,5 @@ FINDINGS = Listing(
     Reader.findings,
     views.findings,
 )
+ORDERS = Listing({"outcome": get_args(OrderOutcome), "source": get_args(OrderSource)}, Reader.orders, order_views.items)
 RUNS = Listing({}, Reader.runs, run_views.runs)

@@ -21,7 +21,7 @@ _MAX_SENTENCES = 10
 
 def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of = _by_subject(reader, ids)
-    return _with_agents(reader, [(write, _write(write, entries_of[write])) for write in ids if entries_of[write]])
+    return with_agents(reader, [(write, _write(write, entries_of[write])) for write in ids if entries_of[write]])
 
 
 def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
@@ -31,7 +31,7 @@ def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
         for name in ids
         if name in states and (raised := _last(entries_of[name][::-1], events.Raised))
     ]
-    return _with_agents(reader, found)
+    return with_agents(reader, found)
 
 
 def causes(reader: Reader, states: Collection[str]) -> list[Item]:
@@ -70,7 +70,7 @@ def write_in_full(reader: Reader, write: str) -> Item | None:
     own = [entry for entry in entries if entry.event.subject == write]
     if not _last(own, events.Intended) and not _last(own, events.Judged):
         return None
-    [item] = _with_agents(reader, [(write, _write(write, own))])
+    [item] = with_agents(reader, [(write, _write(write, own))])
     item |= {"task": None, "request": None, "answer": _answer(write, entries)}
     requested = _last(entries, events.Requested)
     if requested and (asked := requested.detail):
@@ -102,7 +102,7 @@ def _answer(write: str, entries: list[Entry]) -> Item | None:
     return answer
 
 
-def _with_agents(reader: Reader, found: list[tuple[str, Item]]) -> list[Item]:
+def with_agents(reader: Reader, found: list[tuple[str, Item]]) -> list[Item]:
     """Fill in each item's agent. An item is paired with the id of the write, call or claim that it sent."""
     labels = {subject: (item["agent"] or "", item["agent_version"] or "") for subject, item in found}
     given = agents.as_given(reader, labels)

@@ -1,6 +1,7 @@
 """The projections: tables that make events quick to find. They hold no patient data, and can be rebuilt."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -28,6 +29,7 @@ TABLES = (
     "questions",
     "presumed",
     "calls",
+    "orders",
 )
 DAY = 86400
 
@@ -45,6 +47,12 @@ _TALLY = """INSERT INTO tallies VALUES {} ON CONFLICT (day, agent, agent_version
     DO UPDATE SET count = tallies.count + excluded.count"""
 _WRITES = "INSERT INTO writes VALUES {} ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, open = excluded.open"
 _ADD_WRITE = "INSERT INTO finding_writes VALUES (?,?,NULL) ON CONFLICT (write, finding) DO UPDATE SET cleared = NULL"
+_ORDERS = "INSERT INTO orders VALUES {} ON CONFLICT DO NOTHING"
+# An order with no chart was erased, and is followed no further.
+_SET_ORDER = """UPDATE orders SET outcome = coalesce(?, outcome),
+    due = CASE WHEN chart IS NOT NULL THEN CAST(? AS BIGINT) END, resource = coalesce(?, resource),
+    is_stat = coalesce(?, is_stat), milestones = milestones || ?, signed_after = coalesce(signed_after, ?)
+    WHERE id = ?"""
 _SET_STATE = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
@@ -65,6 +73,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
         _project_hub_tables(db, index, entries)
     _project_names(db, index, entries)
     _project_writes(db, index, entries)
+    _project_orders(db, index, entries)
     _project_tallies(db, entries)
     _project_risks(db, index, entries)
     for entry in entries:  # these events are rare, so each gets statements of its own
@@ -109,6 +118,46 @@ def _project_writes(db: Connection, index: Index, entries: Sequence[Entry]) -> N
             known = writes.get(event.subject, (entry.position, event.subject, None))
             writes[event.subject] = *known[:3], event.verdict, int(event.watched)
     insert(db, _WRITES, list(writes.values()))
+
+
+def _project_orders(db: Connection, index: Index, entries: Sequence[Entry]) -> None:
+    """`milestones` holds each of an order's milestones with a space after it."""
+    begun: list[Row] = []
+    changed: list[Row] = []
+    for entry in entries:
+        event, order = entry.event, entry.event.subject
+        if isinstance(event, events.Ordered) and not event.is_change:
+            facts = event.source, event.resource_type, event.outcome, event.agent, event.agent_version, int(event.at)
+            due = _milliseconds(event.due) if event.detail else None
+            begun.append((entry.position, order, *facts, *_order_keys(index, event), due, int(event.is_stat), "", None))
+        elif isinstance(event, events.Ordered):
+            resource = _order_keys(index, event)[2]
+            changed.append((event.outcome, _milliseconds(event.due), resource, int(event.is_stat), "", None, order))
+        elif isinstance(event, events.FeedbackGiven):
+            changed.append((None, _milliseconds(event.due), None, None, "", None, order))
+        elif isinstance(event, events.OrderRead):
+            resource = index(event.detail.resource_id) if event.detail and event.detail.resource_id else None
+            reached = "".join(f"{milestone} " for milestone in event.reached)
+            waited = None if event.signed_after is None else round(event.signed_after)
+            changed.append((event.outcome, _milliseconds(event.due), resource, None, reached, waited, order))
+    insert(db, _ORDERS, begun)
+    if begun:  # An order's write may have been joined to another run already.
+        run = "coalesce((SELECT run FROM writes WHERE writes.id = orders.id), run)"
+        db.execute(f"UPDATE orders SET run = {run} WHERE position >= ?", (begun[0][0],))
+    if changed:
+        db.executemany(_SET_ORDER, changed)
+
+
+def _order_keys(index: Index, event: events.Ordered) -> tuple[bytes | None, ...]:
+    """Return an order's run, chart, resource and card."""
+    if (detail := event.detail) is None:
+        return None, None, None, None
+    chart = f"{event.resource_type} {next(iter(detail.patients), event.subject)}"
+    return tuple(index(name) if name else None for name in (detail.run, chart, detail.resource_id, detail.card))
+
+
+def _milliseconds(moment: float | None) -> int | None:
+    return None if moment is None else math.ceil(moment * 1000)
 
 
 def _project_tallies(db: Connection, entries: Sequence[Entry]) -> None:
@@ -160,6 +209,8 @@ def _project_run(db: Connection, index: Index, entry: Entry, is_of_fleet: bool) 
     elif isinstance(event, events.Named | events.Joined) and event.detail:
         table = "runs" if isinstance(event, events.Named) else "writes"
         db.execute(f"UPDATE {table} SET run = ? WHERE id = ?", (index(event.detail.run), event.subject))
+        if isinstance(event, events.Joined):
+            db.execute("UPDATE orders SET run = ? WHERE id = ?", (index(event.detail.run), event.subject))
     elif isinstance(event, events.Corrected) and event.detail and not is_of_fleet:
         db.execute("INSERT INTO calls VALUES (?,?,?)", (entry.position, event.subject, index(event.detail.mark)))
     elif isinstance(event, events.CorrectionEnded) and event.detail and not is_of_fleet:

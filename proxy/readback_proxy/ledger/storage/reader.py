@@ -199,6 +199,10 @@ class Reader:
         clauses = {"run": "run = ?", "patient": "id IN (SELECT substr(subject, 1, 20) FROM patients WHERE patient = ?)"}
         return self._page("runs", clauses, where, after, limit, newest)
 
+    def orders(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
+        clauses = {"run": "run = ?", "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)"}
+        return self._page("orders", clauses, where, after, limit, newest)
+
     def open_runs(self) -> list[str]:
         return self.column("SELECT id FROM runs WHERE open = 1")
 

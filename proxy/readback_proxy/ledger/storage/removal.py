@@ -43,6 +43,8 @@ def _erase(db: Connection, keys: Keys, index: Index, event: Erased, position: in
     _destroy(db, keys, index, f"{earlier} AND {sql.skip_index}type = 'reviewed'", (json_list(event.reviews), position))
     for table in ("writes", "runs", "findings"):
         db.execute(f"UPDATE {table} SET run = NULL WHERE id {sql.in_list}", (subjects,))
+    forget = "run = NULL, chart = NULL, resource = NULL, card = NULL, due = NULL"
+    db.execute(f"UPDATE orders SET {forget} WHERE id {sql.in_list}", (subjects,))
     db.execute(f"DELETE FROM task_runs WHERE subject {sql.in_list}", (subjects,))
     positions = f"SELECT position FROM events WHERE subject {sql.in_list}"
     for table in _BY_POSITION:
@@ -55,7 +57,7 @@ def _cut(db: Connection, keys: Keys, index: Index, position: int) -> None:
     for table in ("finding_writes", "finding_links"):
         db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
     db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
-    for table in ("events", "writes", "findings", "runs", "task_runs", "questions", *_BY_POSITION):
+    for table in ("events", "writes", "findings", "runs", "orders", "task_runs", "questions", *_BY_POSITION):
         db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
     oldest_day = f"SELECT {dialect_of(db).event_time} / 86400000000 FROM events ORDER BY position LIMIT 1"
     db.execute(f"DELETE FROM tallies WHERE day < ({oldest_day})")

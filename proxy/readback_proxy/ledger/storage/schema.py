@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.ledger.storage.database import Connection, Home, setting_of
+from readback_proxy.ledger.storage.database import Connection, Home
 from readback_proxy.ledger.storage.dialect import dialect_of
 
 FILE = "ledger.sqlite3"
@@ -102,6 +102,21 @@ _FORMAT_1 = (
     "CREATE INDEX calls_by_key ON calls (key, position)",
 )
 
+# `chart`, `resource` and `card` are keyed hashes. `placed_at` and `signed_after` are in seconds, `due` in milliseconds.
+_ORDERS = """TABLE orders (
+    position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT NOT NULL, resource_type TEXT NOT NULL,
+    outcome TEXT NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, placed_at INTEGER NOT NULL, run BLOB,
+    chart BLOB, resource BLOB, card BLOB, due INTEGER, is_stat INTEGER NOT NULL,
+    milestones TEXT NOT NULL, signed_after INTEGER)"""
+_FORMAT_2 = (
+    f"CREATE {_ORDERS}",
+    "CREATE INDEX orders_by_run ON orders (run, position) WHERE run IS NOT NULL",
+    "CREATE INDEX orders_by_resource ON orders (resource) WHERE resource IS NOT NULL",
+    "CREATE INDEX orders_by_card ON orders (card) WHERE card IS NOT NULL",
+    "CREATE INDEX due_orders ON orders (is_stat, due) WHERE due IS NOT NULL",
+    "CREATE INDEX followed_orders ON orders (chart, due) WHERE due IS NOT NULL",
+)
+
 
 def _create(db: Connection) -> None:
     for statement in _FORMAT_1:
@@ -120,12 +135,17 @@ def _create(db: Connection) -> None:
     db.executemany("INSERT INTO meta VALUES (?, ?)", list(first.items()))
 
 
+def _add_orders(db: Connection) -> None:
+    for statement in _FORMAT_2:
+        db.execute(dialect_of(db).definition(statement))
+
+
 def new_origin() -> str:
     return secrets.token_hex(8)
 
 
 Migration = Callable[[Connection], None]
-MIGRATIONS: list[Migration] = [_create]  # step N makes schema version N
+MIGRATIONS: list[Migration] = [_create, _add_orders]  # step N makes schema version N
 
 
 def migrate(db: Connection, migrations: Sequence[Migration]) -> None:
@@ -207,14 +227,17 @@ def require(folder: Path) -> Path:
 
 
 def open_for_reading(home: Home) -> Connection:
-    """Open a ledger of the current format. `home` may also be a backup file."""
+    """Open a ledger of any format, without changing it. `home` may also be a backup file."""
     db = connect_to_read(home if home.is_file() else require(home)) if isinstance(home, Path) else home.connect()
     try:
         if not (found := version(db)) and not isinstance(home, Path):
             raise Problem("database: it holds no ledger; give the --database of `readback hub`")
-        if found < len(MIGRATIONS):
-            fix = "run `readback ledger rebuild`"
-            raise Problem(f"{setting_of(home)}: the ledger in {home} is of an older format; {fix}")
+        if not found:
+            raise Problem(f"data_dir: {home} holds no ledger; give the --data-dir of `readback serve` or `hub`")
+        if found == 1:  # It has no orders, so an empty table, which only this connection sees, stands in for them.
+            if isinstance(db, sqlite3.Connection):
+                db.execute("PRAGMA temp_store = MEMORY")
+            db.execute(dialect_of(db).definition(f"CREATE TEMP {_ORDERS}"))
     except BaseException:
         db.close()
         raise

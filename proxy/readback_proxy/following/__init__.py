@@ -1,0 +1,1 @@
+"""Follows each order to its end. This schedules and reads; `readback_rules.following` decides."""

@@ -1,0 +1,114 @@
+"""Makes one look at one patient's orders of a type: chooses a credential, reads, and has the rules decide."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection, Hashable, Sequence
+
+from multidict import CIMultiDict
+
+from readback_proxy.checks.reads import Reads
+from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.credentials.callers import Callers
+from readback_proxy.credentials.credential import Credential
+from readback_proxy.following.agent_writes import AgentWrites, Busy
+from readback_proxy.ledger.queries import orders as order_queries
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules.events import Event
+from readback_rules.fhir.addresses import Base
+from readback_rules.findings import of_orders
+from readback_rules.following import concerns, deciding, observing, times
+from readback_rules.following.deciding import Decision
+from readback_rules.following.observing import Chart
+from readback_rules.following.order import FollowedOrder
+from readback_rules.following.times import FollowTimes
+from readback_rules.verdicts.callers import keys_of
+from readback_rules.verdicts.case import Doubt, of_no_write
+from readback_rules.verdicts.recent import WINDOW
+
+NO_CREDENTIAL = "the agent's credential is no longer at hand, and Readback has none of its own"
+_ANONYMOUS = Credential.of_caller(CIMultiDict())
+
+log = logging.getLogger("readback.following")
+
+
+class ChartLooks:
+    def __init__(
+        self, config: RuntimeConfig, reader: Reader, reads: Reads, callers: Callers, agent_writes: AgentWrites
+    ) -> None:
+        self._config, self._reader, self._reads, self._agent_writes = config, reader, reads, agent_writes
+        self.callers, self.base = callers, Base(config.settings.upstream, config.settings.upstream_aliases)
+        self._index_lag = 0.0
+
+    @property
+    def times(self) -> FollowTimes:
+        settings, settle = self._config.settings, self._config.settle("observe")
+        return FollowTimes(settle, settings.follow, settings.sign_within, settings.later_looks, self._index_lag)
+
+    def key_of(self, order: FollowedOrder) -> Hashable:
+        """Orders with the same key are served by one search. Another caller may be shown another record."""
+        detail, caller = order.detail, order.detail.caller
+        who = caller and (caller.tenant if self._reads.own else (detail.sender, caller.tenant, caller.account))
+        return order.first.resource_type, order.patient or order.id, detail.upstream, detail.fhir_version, who or None
+
+    async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
+        """Return the events to append. `asked` has the ids of orders to look at even if their time has not come."""
+        now, follow = time.time(), self.times
+        due = [order for order in orders if order.id in asked or times.is_time(order, follow, now)]
+        try:
+            if orders[0].detail.upstream != self.base.url:
+                decisions = [deciding.given_up(order, "its chart is not on the configured upstream") for order in due]
+            elif not follow.follow:
+                decisions = deciding.without_following(due, now, follow)
+            else:
+                decisions = await self._decide(orders, due, now, follow)
+        except Busy:
+            decisions = [deciding.postponed(order) for order in due]
+        except Exception:
+            log.exception("an order could not be followed", extra={"write": orders[0].id})
+            why = "Readback could not make sense of it; its log has the cause"
+            decisions = [deciding.given_up(order, why) for order in due]
+        return of_orders.events_of(decisions, now, follow, self._config.policy)
+
+    async def _decide(
+        self, orders: Sequence[FollowedOrder], due: Sequence[FollowedOrder], now: float, follow: FollowTimes
+    ) -> list[Decision]:
+        to_read = list(filter(deciding.needs_a_read, due))
+        chart = await self._read(orders, to_read, now) if to_read else Chart(now=now)
+        chart.taken = {order.key for order in orders if order.key}
+        if keys := deciding.in_question(to_read, chart, follow):
+            first, since = orders[0], min(order.first.at for order in to_read) - WINDOW
+            chart.agent_writes = await self._agent_writes.to(first.first.resource_type, first.patient, keys, since)
+            chart.taken |= (await asyncio.to_thread(order_queries.of_resources, self._reader, keys)).keys()
+        retracted = [order for order in due if times.is_time_to_look_for_a_reorder(order, now)]
+        reordered = await asyncio.to_thread(self._reordered, retracted) if retracted else []
+        decisions = deciding.decide(orders, {order.id for order in due}, chart, follow, reordered)
+        self._index_lag = max(self._index_lag, deciding.index_lag(orders, decisions))
+        return decisions
+
+    async def _read(self, orders: Sequence[FollowedOrder], due: Sequence[FollowedOrder], now: float) -> Chart:
+        caller = self._credential(due)
+        if caller is None and not self._reads.own:
+            return Chart(now=now, gap=Doubt(NO_CREDENTIAL))
+        credential = (caller or _ANONYMOUS).for_fhir_version(orders[0].detail.fhir_version)
+        case = of_no_write(self.base, now)
+        case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
+        return (await self._reads.follow(case, observing.read_chart(case, due), credential))[0]
+
+    def _credential(self, orders: Sequence[FollowedOrder]) -> Credential | None:
+        """Return the newest credential of the caller who placed these orders."""
+        if not (details := [(order.detail, order.detail.caller) for order in orders if order.detail.caller]):
+            return _ANONYMOUS
+        return self.callers.newest(
+            key for detail, caller in details for key in keys_of(detail.sender, caller, detail.run, detail.patients)
+        )
+
+    def _reordered(self, retracted: Sequence[FollowedOrder]) -> list[str]:
+        """Return the orders that the agent placed again for another patient. This blocks."""
+        found = []
+        for order in retracted:
+            ended = order.ended_at or 0
+            ids = order_queries.placed_for_others(self._reader, order.id, ended, ended + times.RETRACTED)
+            others = order_queries.load(self._reader, ids)
+            found += [order.id] if any(concerns.is_reordered_as(order, other) for other in others) else []
+        return found

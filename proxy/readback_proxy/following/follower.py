@@ -1,0 +1,116 @@
+"""Records orders, and looks at their charts when they fall due.
+
+The ledger holds when each order is due, so following survives a restart, and takes no memory for an open order.
+
+Overload policy: one page of charts is read at a time. If orders fall due faster than that, their looks come late, and
+those of stat orders come first.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from readback_proxy.checks.later_looks import LaterLooks
+from readback_proxy.following.charts import ChartLooks
+from readback_proxy.ledger.queries import orders
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules.events import FeedbackGiven, Ordered, OrderRead
+from readback_rules.following import placing
+from readback_rules.following.order import FollowedOrder
+
+MAX_AT_ONCE = 4
+_NAME = "orders"
+_MAX_SLEEP = 60.0  # The clock may be set meanwhile.
+_AFTER_A_FAILURE = 5.0
+
+log = logging.getLogger("readback.following")
+
+
+class OrderFollower:
+    def __init__(self, ledger: Ledger, reader: Reader, later_looks: LaterLooks, charts: ChartLooks) -> None:
+        self._ledger, self._reader, self._later_looks, self.charts = ledger, reader, later_looks, charts
+        self._is_working = False
+        self._changed: list[set[str]] = []  # for each look under way, the orders that got an event meanwhile
+        self._first_due: float | None = None
+
+    @property
+    def delay(self) -> float:
+        """For how many seconds the first of the waiting looks has been due."""
+        return max(time.time() - self._first_due, 0) if self._first_due else 0
+
+    async def resume(self) -> None:
+        self._wake_at(time.time())
+
+    def record(self, event: Ordered | FeedbackGiven) -> None:
+        """Append what the agent ordered, or the EHR's feedback on it, and follow the order from then on."""
+        if isinstance(event, Ordered):
+            event.due = placing.first_look(event, self.charts.times)
+        self._ledger.append(event)
+        self._mark(event.subject)
+        if event.due is not None:
+            self._wake_at(event.due)
+
+    async def recheck(self, ids: Collection[str]) -> None:
+        """Look at some orders now, because a person asked. Ids that are of no order are passed over."""
+        if not self.charts.times.follow:
+            return
+        with self._noting_changes() as changed:
+            await self._ledger.durable()
+            found = await asyncio.to_thread(orders.with_their_neighbours, self._reader, ids, time.time())
+            await self._look(found, changed, asked=ids)
+
+    def _wake_at(self, moment: float) -> None:
+        self._later_looks.after(_NAME, min(moment - time.time(), _MAX_SLEEP), self._work)
+
+    async def _work(self) -> None:
+        if self._is_working:
+            return self._wake_at(time.time() + _AFTER_A_FAILURE)
+        self._is_working, due = True, time.time() + _AFTER_A_FAILURE
+        try:
+            with self._noting_changes() as changed:
+                await self._look(await asyncio.to_thread(orders.overdue, self._reader, time.time()), changed)
+            await self._ledger.wait_until_durable()
+            self._first_due = await asyncio.to_thread(orders.next_due, self._reader)
+            due = self._first_due or time.time() + _MAX_SLEEP
+        finally:
+            self._is_working = False
+            self._wake_at(due)
+        return None
+
+    async def _look(self, ids: list[str], changed: set[str], asked: Collection[str] = ()) -> None:
+        mark, slots = self._ledger.erasures.mark(), asyncio.Semaphore(MAX_AT_ONCE)
+        found = await asyncio.to_thread(orders.load, self._reader, ids) if ids else []
+        if unreadable := set(ids) - {order.id for order in found}:
+            raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
+        by_chart = defaultdict(list)
+        for order in found:
+            by_chart[self.charts.key_of(order)].append(order)
+
+        async def look(its_orders: list[FollowedOrder]) -> None:
+            async with slots:
+                events = await self.charts.look(its_orders, asked)
+            # What was decided on an older state is dropped. The orders are still due, so the next page has them.
+            if self._ledger.erasures.none_since(mark) and changed.isdisjoint(order.id for order in its_orders):
+                for event in events:
+                    self._ledger.append(event)
+                    if isinstance(event, OrderRead):
+                        self._mark(event.subject)
+                        self._wake_at(event.due or time.time() + _MAX_SLEEP)
+
+        await asyncio.gather(*map(look, by_chart.values()))
+
+    def _mark(self, order: str) -> None:
+        for changed in self._changed:
+            changed.add(order)
+
+    @contextlib.contextmanager
+    def _noting_changes(self) -> Iterator[set[str]]:
+        self._changed.append(changed := set[str]())
+        try:
+            yield changed
+        finally:
+            self._changed = [other for other in self._changed if other is not changed]

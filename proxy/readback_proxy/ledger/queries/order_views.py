@@ -1,0 +1,58 @@
+"""Orders as the API and the commands show them. This JSON shape is a public interface."""
+
+from collections.abc import Sequence
+
+from readback_proxy.ledger.queries import orders, views
+from readback_proxy.ledger.queries.views import ERASED_TEXT, Item
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules import events
+from readback_rules.events import Entry
+from readback_rules.fhir.values import iso
+from readback_rules.following.order import FollowedOrder, fold
+
+
+def items(reader: Reader, ids: Sequence[str]) -> list[Item]:
+    entries_of = orders.events_of(reader, ids, ("detail",))
+    found = [(name, _order(order, entries_of[name])) for name in ids if (order := fold(entries_of[name]))]
+    return views.with_agents(reader, found)
+
+
+def _order(order: FollowedOrder, entries: list[Entry]) -> Item:
+    first, joined = order.first, views.details(views.of_type(entries, events.Joined))
+    began = first.detail or events.OrderDetail(description=ERASED_TEXT, upstream="")
+    return {
+        "id": order.id,
+        "time": iso(first.at),
+        "run": joined[-1].run if joined else began.run,
+        "agent": first.agent,
+        "agent_version": first.agent_version,
+        "patient": order.patient,
+        "source": first.source,
+        "resource_type": first.resource_type,
+        "resource_id": order.resource_id,
+        "description": began.description if order.known == "completed" else order.detail.description or ERASED_TEXT,
+        "outcome": order.outcome,
+        "reason": order.reason or None,
+        "differences": order.differences,
+        "last_read": next((iso(one.time) for one in reversed(entries) if _is_a_read(one)), None),
+        "next_read": iso(order.due) if order.due and first.detail else None,
+        "history": [step for entry in entries if (step := _step(entry))],
+    }
+
+
+def _is_a_read(entry: Entry) -> bool:
+    return isinstance(entry.event, events.OrderRead) and entry.event.was_read
+
+
+def _step(entry: Entry) -> Item | None:
+    """`time` is when Readback learnt of a step, and `by` is how: from the agent, the EHR's feedback, or the chart."""
+    event = entry.event
+    if isinstance(event, events.FeedbackGiven) and event.is_accepted:
+        said: Item = {"outcome": "unsigned", "reason": "a clinician accepted the suggestion", "differences": []}
+        return {"time": iso(event.at), "by": "feedback"} | said
+    if not (isinstance(event, events.Ordered) or (isinstance(event, events.OrderRead) and event.is_news)):
+        return None
+    detail = event.detail or events.OrderReadDetail()
+    at, by = (event.at, "agent") if isinstance(event, events.Ordered) else (entry.time, "chart")
+    said = {"outcome": event.outcome, "reason": detail.reason or None, "differences": detail.differences}
+    return {"time": iso(at), "by": by} | said

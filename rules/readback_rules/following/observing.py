@@ -1,0 +1,136 @@
+"""Reads one patient's orders of a type: one search, and further reads only for what it lacks or shows to be changed."""
+
+import contextlib
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from readback_rules.events import Action, Verdict
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, patient_of, version_number, version_of
+from readback_rules.following.order import FollowedOrder
+from readback_rules.verdicts import observe, reading, searches
+from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.charts import PATIENT_WINDOW
+from readback_rules.verdicts.reading import Absent, Refused, Seen, Unanswered, last_updated
+from readback_rules.verdicts.recent import WINDOW
+
+MAX_PAGES = 10
+MAX_HISTORIES = 10  # of other orders that changed during a write
+
+
+class AgentWrite(Struct, frozen=True):
+    """One of the agent's own writes to the chart, which must not be taken for someone else's work."""
+
+    id: str
+    action: Action
+    key: str | None  # None if the resource is not known
+    at: float
+    verdict: Verdict | None  # None while it is being checked
+    stored: Resource | None = None
+
+
+class Chart(Struct, kw_only=True):
+    now: float
+    listed: dict[str, Resource] = {}  # the search's hits, by key
+    gap: Doubt | None = None  # why the search does not show what is absent
+    read: dict[str, Resource | Absent | Doubt] = {}  # what was read by id
+    histories: dict[str, list[Resource]] = {}  # oldest first
+    listed_by_id: set[str] = set()  # those that only a search for their id lists
+    ahead: float = 0.0  # seconds by which Readback's clock is ahead of the server's
+    # The rest does not come from the server.
+    agent_writes: list[AgentWrite] | None = []  # None if they could not be learnt
+    taken: set[str] = set()  # the hits that are already some order's resource
+
+    def current(self, key: str) -> Resource | Absent | Doubt:
+        return self.read.get(key) or self.listed.get(key) or self.gap or Doubt("the search did not list it")
+
+    def time_of(self, resource: Resource) -> float | None:
+        """Return when a version was written, by Readback's clock."""
+        stamp = last_updated(resource)
+        return None if stamp is None else stamp + self.ahead
+
+
+def is_unchanged(seen: Resource | None, current: Resource) -> bool:
+    version = version_of(current)
+    return seen is not None and (seen == current or (version is not None and version == version_of(seen)))
+
+
+def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
+    chart, first = Chart(now=case.sent_at), orders[0]
+    case.write.resource_type = first.first.resource_type
+    try:
+        if first.patient is None:
+            raise Doubt("the order does not name its patient by id")
+        search = searches.of_patient(case, first.first.resource_type, first.patient, _since(orders), pages=MAX_PAGES)
+        hits, chart.gap = yield from reading.as_far_as_listed(search)
+        chart.listed = {key_of(hit.resource): hit.resource for hit in hits if patient_of(hit.resource) == first.patient}
+    except Doubt as doubt:
+        chart.gap = doubt
+    chart.ahead = case.ahead
+    for order in orders:
+        if order.key and not _stops_every_read(chart.gap):
+            yield from _read_order(case, chart, order, order.key)
+    for key in changed_during_writes(chart, orders)[:MAX_HISTORIES]:
+        yield from _read_history(case, chart, key)
+    return chart
+
+
+def changed_during(chart: Chart, order: FollowedOrder) -> list[Resource]:
+    """Return the patient's other orders whose last change was made within a second of an order's FHIR write."""
+    own = None if order.is_settled or order.latest.source != "fhir" else last_updated(order.seen)
+    if own is None:
+        return []
+    others = (hit for key, hit in chart.listed.items() if key != order.key and version_of(hit) != "1")
+    return [hit for hit in others if abs((last_updated(hit) or 0) - own) <= order.latest.lasted + 1]
+
+
+def changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> list[str]:
+    own = {order.key for order in orders if is_unchanged(order.seen, chart.listed.get(order.key or "", {}))}
+    if chart.listed.keys() <= own:
+        return []
+    return list({key_of(hit): None for order in orders for hit in changed_during(chart, order)}.keys() - own)
+
+
+def _since(orders: Sequence[FollowedOrder]) -> float | None:
+    if any(order.is_unlisted for order in orders):
+        return None  # A server that misdates its resources would leave them out of a narrower search.
+    return min((last_updated(order.seen) or order.first.at - PATIENT_WINDOW) - WINDOW for order in orders)
+
+
+def _stops_every_read(gap: Doubt | None) -> bool:
+    return isinstance(gap, Unanswered) or (isinstance(gap, Refused) and gap.status == 401)
+
+
+def _read_order(case: Case, chart: Chart, order: FollowedOrder, key: str) -> Steps[None]:
+    resource_type, _, resource_id = key.partition("/")
+    hit = chart.listed.get(key)
+    if hit is None or observe.is_older(hit, order.seen or {}):
+        try:
+            found = yield from reading.read(case, resource_type, resource_id)
+        except Doubt as doubt:
+            chart.read[key] = doubt
+            chart.gap = doubt if _stops_every_read(doubt) else chart.gap
+            return
+        chart.read[key] = found.resource if isinstance(found, Seen) else found
+        if order.is_unlisted and hit is None:
+            with contextlib.suppress(Doubt):
+                by_id = yield from reading.search(case, resource_type, reading.query(("_id", resource_id)), pages=1)
+                chart.listed_by_id |= {key_of(one.resource) for one in by_id}
+    if _may_have_missed_a_version(order, chart.current(key)):
+        yield from _read_history(case, chart, key)
+
+
+def _may_have_missed_a_version(order: FollowedOrder, current: Resource | Absent | Doubt) -> bool:
+    """A draft that is found stopped may have been signed in between, and a live order edited."""
+    if order.has_ended or not isinstance(current, dict):
+        return isinstance(current, Absent) and order.known == "unsigned"
+    last, now = (version_number(version_of(one)) for one in (order.seen, current))
+    return not is_unchanged(order.seen, current) and version_of(current) is not None and now != (last or 0) + 1
+
+
+def _read_history(case: Case, chart: Chart, key: str) -> Steps[None]:
+    if case.profile.has_history is not False:
+        with contextlib.suppress(Doubt):
+            if versions := (yield from observe.history(case, key.partition("/")[2])):
+                chart.histories[key] = [seen.resource for seen in versions]

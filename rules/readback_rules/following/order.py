@@ -1,0 +1,125 @@
+"""An order's state, folded from its events."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from readback_rules import events
+from readback_rules.events import Difference, Entry, Milestone, OrderDetail, OrderOutcome, Raised
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import Resource
+
+ENDS: tuple[OrderOutcome, ...] = ("not_placed", "declined", "withdrawn", "replaced", "completed")
+LIVE: tuple[OrderOutcome, ...] = ("active", "edited")
+
+
+class StandingFinding(Struct, frozen=True):
+    raised: Raised
+    at: float
+
+
+class FollowedOrder(Struct, kw_only=True):
+    id: str
+    first: events.Ordered
+    latest: events.Ordered  # the agent's last word on it
+    detail: OrderDetail  # that of `latest`
+    outcome: OrderOutcome
+    known: OrderOutcome  # the last outcome other than `unknown`, if there was one
+    reason: str = ""
+    differences: list[Difference] = []
+    resource_id: str | None = None
+    meant: Resource = {}
+    seen: Resource | None = None  # the last version that the record showed
+    due: float | None = None
+    looked_at: float = 0.0  # the last look, whatever it showed
+    is_settled: bool = False  # the chart has shown it since the settle time of `latest`
+    is_unlisted: bool = False
+    is_accepted: bool | None = None  # the EHR's feedback on a suggestion
+    waiting_since: float = 0.0
+    live_at: float | None = None
+    ended_at: float | None = None
+    milestones: tuple[Milestone, ...] = ()
+    findings: list[StandingFinding] = []  # those that following raised, and that are not cleared
+    kinds: frozenset[str] = frozenset()  # of every finding that it or its write ever had
+
+    @property
+    def patient(self) -> str | None:
+        return next(iter(self.detail.patients), None)
+
+    @property
+    def key(self) -> str | None:
+        return self.resource_id and f"{self.first.resource_type}/{self.resource_id}"
+
+    @property
+    def has_ended(self) -> bool:
+        return self.known in ENDS and not self.is_unlisted
+
+    @property
+    def settles_from(self) -> float:
+        return self.latest.at + self.latest.lasted
+
+
+def begun(event: events.Ordered) -> FollowedOrder:
+    """Return an order as one event leaves it, without its resources."""
+    detail = event.detail or OrderDetail(description="", upstream="")
+    return FollowedOrder(
+        id=event.subject,
+        first=event,
+        latest=event,
+        detail=detail,
+        outcome=event.outcome,
+        known=event.outcome,
+        reason=detail.reason,
+        differences=detail.differences,
+        resource_id=detail.resource_id,
+        due=event.due,
+        waiting_since=event.at,
+        ended_at=event.at if event.outcome == "completed" else None,
+    )
+
+
+def fold(entries: Iterable[Entry]) -> FollowedOrder | None:
+    """Return the order that one subject's events tell of, or None if they do not hold its beginning."""
+    order, stored = None, None
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, events.Judged):
+            stored = event.body
+        elif isinstance(event, events.Ordered) and (order or not event.is_change):
+            order = _after_the_agent(order, event, None if event.through else stored)
+        elif isinstance(event, events.FeedbackGiven) and order:
+            order.waiting_since = order.waiting_since if order.is_accepted else event.at
+            order.is_accepted, order.due = event.is_accepted, event.due
+        elif isinstance(event, events.OrderRead) and order:
+            apply(order, event, entry.time)
+    return order
+
+
+def apply(order: FollowedOrder, event: events.OrderRead, at: float) -> None:
+    order.outcome, order.due, order.looked_at = event.outcome, event.due, at
+    order.known = order.known if event.outcome == "unknown" else event.outcome
+    order.milestones += event.reached
+    order.live_at, order.ended_at = order.live_at or event.live_at, event.ended_at or order.ended_at
+    order.is_settled |= event.is_settled
+    if event.was_read:
+        order.is_unlisted = event.is_unlisted
+    if event.detail:
+        order.reason, order.differences = event.detail.reason, event.detail.differences
+        order.resource_id = event.detail.resource_id or order.resource_id
+    if event.body:
+        order.seen = bodies.load(event.body)
+        order.meant = order.seen if event.is_agents_change else order.meant
+
+
+def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, stored: bytes | None) -> FollowedOrder:
+    order = begun(event)
+    order.meant = bodies.load(event.body or stored or b"{}")
+    if event.source == "fhir" or event.is_change:
+        order.seen = bodies.load(stored) if stored and event.body else order.meant or None
+    if earlier:
+        order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
+        order.is_accepted = earlier.is_accepted
+        if earlier.known == "unsigned":
+            order.waiting_since = earlier.waiting_since
+        order.meant = order.meant or earlier.meant
+    return order
