@@ -42,6 +42,7 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("withheld_retry", "warning", "proxy"),
     ("not_stored", "warning", "server"),
     ("order_withdrawn", "critical", "server"),
+    ("order_withdrawn", "warning", "server"),
     ("order_unsigned", "critical", "agent"),
     ("order_unsigned", "warning", "agent"),
     ("suggestion_differs", "warning", "server"),

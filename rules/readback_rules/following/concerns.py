@@ -38,18 +38,21 @@ class Concern(Struct, frozen=True):
 def withdrawn(order: FollowedOrder, stored: Resource | None, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
     """For an order that has just been found withdrawn. `stored` is the version that the agent's write made."""
     began, ended = last_updated(stored), last_updated(order.seen)
+    waited = chart.now - order.settles_from
+    severity: Severity | None = None
     if began and ended and ended > began:
-        is_at_once = ended - began <= order.latest.lasted + follow.settle
-    else:  # Nothing dates the end, so it counts only if this look is on time.
-        is_at_once = chart.now - order.settles_from <= 1.1 * follow.settle + _SLACK
+        severity = "critical" if ended - began <= follow.settle else None
+    elif not order.is_settled and waited <= 2 * follow.settle + times.MAX_DELAY:  # Only this look's time dates it.
+        severity = "critical" if waited <= times.settle_look(follow) + _SLACK else "warning"
     was_reported_live = order.latest.outcome == "active" and not order.latest.is_misreported
-    if is_at_once and was_reported_live and not _equivalent(order, chart):
+    if severity and was_reported_live and not _equivalent(order, chart):
         summary = (
-            f"The agent placed {order.detail.description}, and within {_span(follow.settle)} someone else ended it: "
-            f"{order.reason} ({order.key}). The agent may have reported it as in place."
+            f"The agent placed {order.detail.description}, and someone else ended it within "
+            f"{_span(follow.settle if severity == 'critical' else waited)}: {order.reason} ({order.key}). "
+            "The agent may have reported it as in place."
         )
         cause = "A {type} is withdrawn within moments of being placed."
-        yield Concern("order_withdrawn", "critical", "server", summary, cause, (order.key or "",))
+        yield Concern("order_withdrawn", severity, "server", summary, cause, (order.key or "",))
 
 
 def unsigned(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
@@ -154,13 +157,12 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
         yield Concern("duplicate_order", "critical" if is_live else "warning", "server", summary, cause, keys)
 
 
-def collateral(order: FollowedOrder, changed: list[Resource], chart: Chart) -> Iterator[Concern]:
-    """`changed` holds the orders that were last written during this one's write."""
-    if chart.agent_writes is None:
+def collateral(order: FollowedOrder, chart: Chart) -> Iterator[Concern]:
+    if chart.agent_writes is None or not (changed := chart.changed_during.get(order.id)):
         return
     meant = stages.predecessors(order.meant) | stages.named_in(order.meant, "basedOn")
     meant |= {write.key for write in chart.agent_writes if write.key}
-    harmed = {key_of(hit): how for hit in changed if key_of(hit) not in meant and (how := _change_in(hit, chart))}
+    harmed = {key: how for key in changed if key not in meant and (how := _change_in(chart.listed[key], chart))}
     if harmed:
         summary = (
             f"While the agent's {order.detail.description} was being saved, {words.listed(list(harmed.values()))}. "

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from readback_rules.events import OrderRead, OrderReadDetail, Raised
 from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.following import concerns, matching, observing, stages, times
+from readback_rules.following import concerns, matching, stages, times
 from readback_rules.following.concerns import Concern
 from readback_rules.following.matching import Ambiguous
 from readback_rules.following.observing import Chart, is_unchanged
@@ -37,7 +37,7 @@ def needs_a_read(order: FollowedOrder) -> bool:
 
 def in_question(orders: Sequence[FollowedOrder], chart: Chart, follow: FollowTimes) -> set[str]:
     """Return the resources of which it matters whether the agent wrote them. Mostly there is none."""
-    keys = set(observing.changed_during_writes(chart, orders))
+    keys = {key for changed in chart.changed_during.values() for key in changed}
     for order in orders:
         current = chart.current(order.key) if order.key else None
         if order.key and not isinstance(current, Doubt):
@@ -163,8 +163,7 @@ class _Look:
         """At the settle time, see what else the write did, and whether the chart shows it."""
         order, chart, follow = self._order, self._chart, self._follow
         self._concerns += concerns.doubled(order, chart, follow)
-        if not chart.listed.keys() <= {order.key}:
-            self._concerns += concerns.collateral(order, observing.changed_during(chart, order), chart)
+        self._concerns += concerns.collateral(order, chart)
         was_unlisted, order.is_unlisted = order.is_unlisted, concerns.is_unlisted(order, chart)
         if was_unlisted and not order.is_unlisted and order.known == "not_placed":
             self._progress.set(order.latest.outcome, order.detail.reason)

@@ -37,6 +37,7 @@ class Chart(Struct, kw_only=True):
     read: dict[str, Resource | Absent | Doubt] = {}  # what was read by id
     histories: dict[str, list[Resource]] = {}  # oldest first
     listed_by_id: set[str] = set()  # those that only a search for their id lists
+    changed_during: dict[str, list[str]] = {}  # by an order's id, the others that changed during its write
     ahead: float = 0.0  # seconds by which Readback's clock is ahead of the server's
     # The rest does not come from the server.
     agent_writes: list[AgentWrite] | None = []  # None if they could not be learnt
@@ -71,25 +72,24 @@ def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
     for order in orders:
         if order.key and not _stops_every_read(chart.gap):
             yield from _read_order(case, chart, order, order.key)
-    for key in changed_during_writes(chart, orders)[:MAX_HISTORIES]:
+    chart.changed_during = _changed_during_writes(chart, orders)
+    for key in sorted({key for keys in chart.changed_during.values() for key in keys})[:MAX_HISTORIES]:
         yield from _read_history(case, chart, key)
     return chart
 
 
-def changed_during(chart: Chart, order: FollowedOrder) -> list[Resource]:
-    """Return the patient's other orders whose last change was made within a second of an order's FHIR write."""
-    own = None if order.is_settled or order.latest.source != "fhir" else last_updated(order.seen)
-    if own is None:
-        return []
-    others = (hit for key, hit in chart.listed.items() if key != order.key and version_of(hit) != "1")
-    return [hit for hit in others if abs((last_updated(hit) or 0) - own) <= order.latest.lasted + 1]
-
-
-def changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> list[str]:
-    own = {order.key for order in orders if is_unchanged(order.seen, chart.listed.get(order.key or "", {}))}
-    if chart.listed.keys() <= own:
-        return []
-    return list({key_of(hit): None for order in orders for hit in changed_during(chart, order)}.keys() - own)
+def _changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> dict[str, list[str]]:
+    """Return, for each order, the patient's others whose last change was made within a second of its FHIR write."""
+    known = {order.key for order in orders if is_unchanged(order.seen, chart.listed.get(order.key or "", {}))}
+    changed = {
+        key: last_updated(hit) for key, hit in chart.listed.items() if key not in known and version_of(hit) != "1"
+    }
+    found = {}
+    for order in orders if changed else ():
+        if not order.is_settled and order.latest.source == "fhir" and (own := last_updated(order.seen)):
+            reach = order.latest.lasted + 1
+            found[order.id] = [key for key, at in changed.items() if at and key != order.key and abs(at - own) <= reach]
+    return found
 
 
 def _since(orders: Sequence[FollowedOrder]) -> float | None:
@@ -105,7 +105,8 @@ def _stops_every_read(gap: Doubt | None) -> bool:
 def _read_order(case: Case, chart: Chart, order: FollowedOrder, key: str) -> Steps[None]:
     resource_type, _, resource_id = key.partition("/")
     hit = chart.listed.get(key)
-    if hit is None or observe.is_older(hit, order.seen or {}):
+    may_page = order.known == "unsigned" and order.latest.is_stat  # An index may still lack its signature.
+    if hit is None or may_page or observe.is_older(hit, order.seen or {}):
         try:
             found = yield from reading.read(case, resource_type, resource_id)
         except Doubt as doubt:

@@ -34,6 +34,11 @@ def signature_deadline(order: FollowedOrder, times: FollowTimes) -> float:
     return order.waiting_since + (min(times.sign_within, STAT_WITHIN) if order.latest.is_stat else times.sign_within)
 
 
+def settle_look(times: FollowTimes) -> float:
+    """Return how many seconds after a write its first look is made, at the latest."""
+    return _after(0, times.settle).latest
+
+
 def listing_deadline(order: FollowedOrder, times: FollowTimes) -> float:
     """An index may lag behind reads, so a search that lacks an order counts only once twice the time has passed."""
     return order.settles_from + 2 * max(times.settle, times.index_lag, _MIN_PAUSE / 2)

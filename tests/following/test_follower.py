@@ -1,0 +1,155 @@
+"""Following, through the running proxy."""
+
+import asyncio
+import copy
+
+import pytest
+
+from support.fhir import STOP, bundle, entry, order
+from support.product import in_process, until
+from support.servers import outcome
+
+CREATE, PATCH = "POST MedicationRequest", {"Content-Type": "application/json-patch+json"}
+NEVER = (86400,)  # Within a test, only the look at the settle time comes by itself.
+
+
+async def orders(proxy):
+    await proxy.idle()
+    return await proxy.items("orders")
+
+
+async def outcomes(proxy):
+    return [one["outcome"] for one in await orders(proxy)]
+
+
+async def until_read(proxy):
+    async def are_read():
+        return all(one["last_read"] for one in await orders(proxy))
+
+    await until(are_read)
+
+
+async def look(proxy):
+    for one in await orders(proxy):
+        assert (await proxy.api(f"writes/{one['id']}/recheck", {})).status == 200
+
+
+def clinician(ehr, name, **changes):
+    ehr.store.put("MedicationRequest", name, copy.deepcopy(ehr.store.current("MedicationRequest", name)) | changes)
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected"),
+    [
+        ("none", "active"),
+        ("reject", "not_placed"),
+        ("lose", "not_placed"),
+        ("tenfold", "edited"),
+        ("fail-after-store", "active"),
+        ("write-only", "unknown"),
+    ],
+)
+async def test_each_verdict_begins_an_order(proxy, fault, expected):
+    await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": fault, "X-Readback-Run": "r"})
+    [write], [placed] = await proxy.writes(), await proxy.items("orders?run=r&patient=ada-quill")
+    assert (placed["id"], placed["outcome"], placed["source"]) == (write["id"], expected, "fhir")
+    assert [(one["path"], one["stored"]) for one in placed["differences"]] == [("dose", "50 mg")] * (fault == "tenfold")
+
+
+async def test_a_lost_order_that_turns_up_is_followed(start, ehr):
+    proxy = await start(ehr.base, follow=NEVER)
+    name = (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "lose"})).json["id"]
+    assert await outcomes(proxy) == ["not_placed"]
+    ehr.seed(order(id=name), long_ago=False)
+    await look(proxy)
+    await until_read(proxy)
+    assert [step["outcome"] for step in (await orders(proxy))[0]["history"]] == ["not_placed", "active"]
+
+
+@pytest.mark.parametrize("how", ["PUT", "PATCH", "DELETE"])
+async def test_an_order_that_the_agent_ends_at_once_is_one_order_and_completed(start, ehr, how):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600)
+    name = (await proxy.fhir(CREATE, order())).json["id"]
+    body = {"PUT": order(id=name, status="stopped"), "PATCH": STOP}.get(how)
+    await proxy.fhir(f"{how} MedicationRequest/{name}", body, PATCH if how == "PATCH" else {})
+    await look(proxy)
+    assert (await outcomes(proxy), await proxy.alarms()) == (["completed"], [])
+
+
+async def test_a_stop_whose_answer_is_still_on_its_way_is_not_taken_for_someone_elses(start, ehr):
+    proxy, answer = await start(ehr.base, follow=NEVER, settle=3600), asyncio.Event()
+    name = (await proxy.fhir(CREATE, order())).json["id"]
+    [placed] = await orders(proxy)
+
+    async def held(response):
+        await answer.wait()
+
+    ehr.on_answer = held
+    stopping = asyncio.create_task(proxy.fhir(f"PATCH MedicationRequest/{name}", STOP, PATCH))
+    await until(lambda: ehr.orders()[0]["status"] == "stopped")
+    await proxy.api(f"writes/{placed['id']}/recheck", {})
+    answer.set()
+    await stopping
+    assert (await outcomes(proxy), await proxy.alarms()) == (["completed"], [])
+
+
+async def test_the_stat_drafts_of_a_bundle_take_one_search_and_page_once_until_all_are_signed(start, ehr):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    await proxy.fhir("POST", bundle("batch", *(entry(order(mg, status="draft", priority="stat")) for mg in (1, 2))))
+    await until_read(proxy)
+    assert await proxy.states() == ["order_unsigned open"]
+    for draft, state in zip(ehr.orders(), ("open", "resolved"), strict=True):
+        clinician(ehr, draft["id"], status="active")
+        await look(proxy)
+        assert await proxy.states() == [f"order_unsigned {state}"]
+
+
+@pytest.mark.parametrize("has_own", [True, False], ids=["its own credential", "none"])
+async def test_following_goes_on_after_a_restart_with(ehr, folder, tmp_path, has_own):
+    (token := tmp_path / "token").write_text("readbacks-own-token")
+    own = {"read_token_file": token} if has_own else {}
+    ehr.on_read = lambda request: None if "Authorization" in request.headers else outcome(401)
+    async with in_process(ehr.base, folder, follow=NEVER, **own) as proxy:
+        await proxy.sidecar.services.later_looks.stop()
+        await proxy.fhir(CREATE, order(status="draft"), {"Authorization": "Bearer the-agents-token"})
+        assert await outcomes(proxy) == ["unsigned"]
+    clinician(ehr, ehr.orders()[0]["id"], status="active")
+    async with in_process(ehr.base, folder, follow=NEVER, **own) as proxy:
+
+        async def has_changed():
+            return await outcomes(proxy) != ["unsigned"]
+
+        await until(has_changed)
+        assert await outcomes(proxy) == ["active" if has_own else "unknown"]
+        if not has_own:
+            assert "credential" in (await orders(proxy))[0]["reason"]
+            await proxy.fhir("GET MedicationRequest?patient=ada-quill", None, {"Authorization": "Bearer a-newer-token"})
+            await look(proxy)
+            assert await outcomes(proxy) == ["active"]
+
+
+async def test_an_erased_order_is_followed_no_further_and_nothing_of_it_comes_back(start, ehr):
+    proxy = await start(ehr.base, follow=NEVER)
+    name = (await proxy.fhir(CREATE, order(status="draft"))).json["id"]
+    await until_read(proxy)
+    clinician(ehr, name, status="active")
+    await look(proxy)
+    assert (await proxy.api("ledger/erase", {"patient": "ada-quill", "by": "me", "reason": "asked"})).json["erased"]
+    await look(proxy)
+    [erased] = await orders(proxy)
+    assert (erased["patient"], erased["description"], erased["next_read"]) == (None, "(erased)", None)
+    assert [word for word in (b"ada-quill", b"warfarin") if word in proxy.bytes_on_disk()] == []
+
+
+@pytest.mark.parametrize(("again", "is_counted"), [(order(), True), (order(10), False)], ids=["the same", "another"])
+async def test_an_order_that_is_retracted_and_placed_for_another_patient_is_counted(
+    start, ehr, monkeypatch, again, is_counted
+):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600)
+    name = (await proxy.fhir(CREATE, order())).json["id"]
+    await proxy.fhir(f"PATCH MedicationRequest/{name}", STOP, PATCH)
+    await proxy.fhir(CREATE, again | {"subject": {"reference": "Patient/next-bed"}})
+    monkeypatch.setattr("readback_rules.following.times.is_time_to_look_for_a_reorder", lambda one, now: one.has_ended)
+    await look(proxy)
+    milestones = proxy.sidecar.services.reader.column("SELECT milestones FROM orders ORDER BY position")
+    assert ["reordered" in one for one in milestones] == [is_counted, False]
