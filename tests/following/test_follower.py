@@ -153,3 +153,17 @@ async def test_an_order_that_is_retracted_and_placed_for_another_patient_is_coun
     await look(proxy)
     milestones = proxy.sidecar.services.reader.column("SELECT milestones FROM orders ORDER BY position")
     assert ["reordered" in one for one in milestones] == [is_counted, False]
+
+
+async def test_an_order_is_first_looked_for_with_its_own_token_since_another_may_see_another_record(start, ehr):
+    proxy, tenants = await start(ehr.base, follow=NEVER, settle=3600), {}
+
+    def as_its_tenant(request):
+        ehr.store = tenants.setdefault(request.headers["Authorization"], type(ehr.store)())
+
+    ehr.on_read = ehr.on_write = as_its_tenant
+    for amount, token in ((1, "of-one-tenant"), (2, "of-another")):
+        await proxy.fhir(CREATE, order(amount), {"Authorization": f"Bearer {token}"})
+        await proxy.idle()
+    await look(proxy)
+    assert (await outcomes(proxy), await proxy.alarms()) == (["active", "active"], [])

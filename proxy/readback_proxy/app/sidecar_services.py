@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import time
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
@@ -53,6 +54,8 @@ if TYPE_CHECKING:
     from readback_proxy.fleet.shipper import Shipper
 
 PAGES_ITSELF_AFTER = 60.0  # seconds for which no hub has stored a finding
+
+log = logging.getLogger("readback")
 
 
 class SidecarServices(Services):
@@ -153,7 +156,10 @@ class SidecarServices(Services):
         config, ledger, attempts = self._config, self.ledger, Attempts(shared)
 
         def on_verdict(check: Check, is_revision: bool) -> None:
-            self.orders_of_writes.on_verdict(check, is_revision)
+            try:
+                self.orders_of_writes.on_verdict(check, is_revision)
+            except Exception:  # The verdict stands, whatever becomes of following.
+                log.exception("an order could not be recorded", extra={"write": check.id})
             if on_first_verdict and not is_revision:
                 on_first_verdict(check)
 

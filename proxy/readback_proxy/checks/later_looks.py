@@ -20,7 +20,7 @@ log = logging.getLogger("readback.checks")
 class LaterLooks:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._timers: dict[str, tuple[float, asyncio.Handle]] = {}
         self._queued: set[str] = set()
         self._tasks = BackgroundTasks(log, "a later look failed")
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
@@ -35,9 +35,9 @@ class LaterLooks:
         """Make a look after a delay, unless the one of this name is planned for sooner."""
         loop = asyncio.get_running_loop()
         moment, planned = loop.time() + delay, self._timers.get(name)
-        if not self.is_stopped and (planned is None or planned.when() > moment):
+        if not self.is_stopped and (planned is None or planned[0] > moment):
             self.cancel(name)
-            self._timers[name] = loop.call_at(moment, self._fall_due, name, look)
+            self._timers[name] = moment, loop.call_at(moment, self._fall_due, name, look)
 
     def now(self, name: str, look: Look, *, is_pending: bool) -> None:
         """Make a look as soon as there is room, unless one of this name is waiting for that already."""
@@ -46,8 +46,8 @@ class LaterLooks:
             self._tasks.start(self._make(name, look), is_pending=is_pending)
 
     def cancel(self, name: str) -> None:
-        if timer := self._timers.pop(name, None):
-            timer.cancel()
+        if planned := self._timers.pop(name, None):
+            planned[1].cancel()
 
     async def stop(self) -> None:
         self.is_stopped = True

@@ -14,7 +14,7 @@ from readback_proxy.credentials.credential import Credential
 from readback_proxy.following.agent_writes import AgentWrites, Busy
 from readback_proxy.ledger.queries import orders as order_queries
 from readback_proxy.ledger.storage.reader import Reader
-from readback_rules.events import Event
+from readback_rules.events import Caller, Event
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_orders
 from readback_rules.following import concerns, deciding, observing, times
@@ -48,7 +48,7 @@ class ChartLooks:
     def key_of(self, order: FollowedOrder) -> Hashable:
         """Orders with the same key are served by one search. Another caller may be shown another record."""
         detail, caller = order.detail, order.detail.caller
-        who = caller and (caller.tenant if self._reads.own else (detail.sender, caller.tenant, caller.account))
+        who = caller and (caller.tenant if self._reads.own else (detail.sender, caller.tenant, _account(order)))
         return order.first.resource_type, order.patient or order.id, detail.upstream, detail.fhir_version, who or None
 
     async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
@@ -74,7 +74,7 @@ class ChartLooks:
         self, orders: Sequence[FollowedOrder], due: Sequence[FollowedOrder], now: float, follow: FollowTimes
     ) -> list[Decision]:
         to_read = list(filter(deciding.needs_a_read, due))
-        chart = await self._read(orders, to_read, now) if to_read else Chart(now=now)
+        chart = await self._read(to_read, now) if to_read else Chart(now=now)
         chart.taken = {order.key for order in orders if order.key}
         if keys := deciding.in_question(to_read, chart, follow):
             first, since = orders[0], min(order.first.at for order in to_read) - WINDOW
@@ -86,22 +86,28 @@ class ChartLooks:
         self._index_lag = max(self._index_lag, deciding.index_lag(orders, decisions))
         return decisions
 
-    async def _read(self, orders: Sequence[FollowedOrder], due: Sequence[FollowedOrder], now: float) -> Chart:
-        caller = self._credential(due)
-        if caller is None and not self._reads.own:
-            return Chart(now=now, gap=Doubt(NO_CREDENTIAL))
-        credential = (caller or _ANONYMOUS).for_fhir_version(orders[0].detail.fhir_version)
-        case = of_no_write(self.base, now)
-        case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
-        return (await self._reads.follow(case, observing.read_chart(case, due), credential))[0]
+    async def _read(self, due: Sequence[FollowedOrder], now: float) -> Chart:
+        credentials = self._credentials(due) or [_ANONYMOUS] * bool(self._reads.own)
+        chart = Chart(now=now, gap=Doubt(NO_CREDENTIAL))
+        for credential in credentials:
+            case = of_no_write(self.base, now)
+            case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
+            credential = credential.for_fhir_version(due[0].detail.fhir_version)
+            chart, _ = await self._reads.follow(case, observing.read_chart(case, due), credential)
+            if self._reads.own or not (chart.gap and chart.gap.is_locked_out):
+                break
+        return chart
 
-    def _credential(self, orders: Sequence[FollowedOrder]) -> Credential | None:
-        """Return the newest credential of the caller who placed these orders."""
+    def _credentials(self, orders: Sequence[FollowedOrder]) -> list[Credential]:
+        """Return those to try: at a write's first look its own, and then the newest of the same caller."""
         if not (details := [(order.detail, order.detail.caller) for order in orders if order.detail.caller]):
-            return _ANONYMOUS
-        return self.callers.newest(
+            return [_ANONYMOUS]
+        detail, caller = details[0]
+        own = self.callers.newest(keys_of(detail.sender, caller, None, ())) if _is_first_look(orders[0]) else None
+        newest = self.callers.newest(
             key for detail, caller in details for key in keys_of(detail.sender, caller, detail.run, detail.patients)
         )
+        return list({one.secrets: one for one in (own, newest) if one}.values())
 
     def _reordered(self, retracted: Sequence[FollowedOrder]) -> list[str]:
         """Return the orders that the agent placed again for another patient. This blocks."""
@@ -112,3 +118,13 @@ class ChartLooks:
             others = order_queries.load(self._reader, ids)
             found += [order.id] if any(concerns.is_reordered_as(order, other) for other in others) else []
         return found
+
+
+def _is_first_look(order: FollowedOrder) -> bool:
+    return order.latest.source == "fhir" and not order.looked_at
+
+
+def _account(order: FollowedOrder) -> str:
+    """An opaque token may choose a tenant. The first look can page for an order that is gone, so it uses that token."""
+    caller = order.detail.caller or Caller()
+    return caller.account or (caller.fingerprint if _is_first_look(order) else "")
