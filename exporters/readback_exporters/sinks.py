@@ -6,9 +6,14 @@ from collections.abc import Mapping, Sequence
 
 import aiohttp
 
-from readback_rules.events import Entry
+from readback_rules.events import Entry, OrderRead
 
 TIMEOUT = 30.0
+
+
+def is_news(entry: Entry) -> bool:
+    """A look at a chart is exported only if it changed what is known of an order."""
+    return not isinstance(entry.event, OrderRead) or entry.event.is_news
 
 
 class Undelivered(Exception):

@@ -31,6 +31,8 @@ class Webhook(HttpSink):
             fields = msgspec.structs.asdict(event).items()
             # The fields that all events share are left out, since they include the patient data.
             data = {"finding": event.subject} | {k: v for k, v in fields if k not in Event.__struct_fields__}
+            if isinstance(event, Raised) and event.is_of_order:
+                data["order"] = event.write
             if self._console:
                 data["url"] = f"{self._console}/findings/{event.subject}"
             body = dump({"type": f"finding.{event.TYPE}", "timestamp": iso(entry.time), "data": data})

@@ -76,7 +76,7 @@ async def test_a_write_reads_without_fhir_and_can_be_found_in_the_ehr(start, ehr
     assert f"{facts} Order number RX-9" in page.text
     assert "https://ehr.example.org/MR%2047%2F11?v=stay" in page.links
     assert chain(page) == {"Sent": "sound", "Answered": "sound", "Stored": "broken"} | dict.fromkeys(
-        ("Told", "Claimed"), "unseen"
+        ("Told", "Claimed", "Outcome"), "unseen"
     )
     assert '"resourceType": "MedicationRequest"' in page.text
     assert [link for link in page.links if "ada-quill" in link] == []
@@ -146,7 +146,7 @@ async def test_a_harness_that_lies_is_the_broken_link_and_the_run_has_a_timeline
     )
 
 
-async def test_a_patients_page_has_their_writes_alone_and_pages_through_them(proxy, monkeypatch):
+async def test_a_patients_page_has_their_orders_and_writes_alone_and_pages_through_them(proxy, monkeypatch):
     monkeypatch.setattr(lists, "PAGE_SIZE", 2)
     await proxy.fhir("POST MedicationRequest", order(9, subject={"reference": "Patient/other"}))
     for milligrams in (1, 2, 3):
@@ -154,7 +154,7 @@ async def test_a_patients_page_has_their_writes_alone_and_pages_through_them(pro
     await proxy.idle()
     page = await Visitor(proxy).post("find", what=" ada-quill ")
     older = await Visitor(proxy).get(page.links[-1].removeprefix(f"{proxy.admin}/"))
-    assert [re.findall(r"warfarin (\d) mg", one.text) for one in (page, older)] == [["3", "2"], ["1"]]
+    assert [re.findall(r"warfarin (\d) mg", one.text) for one in (page, older)] == [["3", "2"] * 2, ["1"]]
     assert (await Visitor(proxy).post("find", what="Ada")).status == 404
 
 

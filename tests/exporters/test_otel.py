@@ -48,13 +48,14 @@ class Receiver:
             for span in scope.spans
         ]
 
-    def events(self):
+    def events(self, name="gen_ai.evaluation.result"):
         return [
             log
             for sent in self.requests["logs"]
             for part in sent.resource_logs
             for scope in part.scope_logs
             for log in scope.log_records
+            if log.event_name == name
         ]
 
 
@@ -98,7 +99,11 @@ async def test_a_short_job_sends_spans_under_the_agents_trace_with_verdicts_and_
     assert create.start_time_unix_nano < create.end_time_unix_nano < read.end_time_unix_nano
 
     events = {(event.trace_id, event.span_id): event for event in receiver.events()}
-    assert (len(events), {event.event_name for event in events.values()}) == (4, {"gen_ai.evaluation.result"})
+    assert len(events) == 4
+    outcomes = {
+        one["readback.order.id"]: one["readback.order.outcome"] for one in map(facts, receiver.events("readback.order"))
+    }
+    assert outcomes[facts(create)["readback.write.id"]] == "edited"
     labels = [facts(events[span.trace_id, span.span_id])["gen_ai.evaluation.score.label"] for span in (create, patch)]
     assert labels == ["altered", "confirmed"]
 

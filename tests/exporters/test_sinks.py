@@ -224,12 +224,12 @@ async def test_a_cell_is_never_a_formula(ehr, folder, tmp_path, text):
         cells = [cell.strip() for row in csv.reader(io.StringIO(content), delimiter=separator) for cell in row]
         assert [cell for cell in cells if cell[:1] and cell[0] in "=+-@\uff1d"] == []
     rows = list(csv.DictReader(io.StringIO(content)))
-    assert ([row["event"] for row in rows], rows[1]["patient"], rows[2]["reason"]) == (
-        ["judged", "raised", "reviewed"],
+    assert ([row["event"] for row in rows], rows[1]["patient"], rows[3]["reason"]) == (
+        ["judged", "raised", "ordered", "reviewed"],
         PATIENT,
         "café",
     )
-    assert json.loads((tmp_path / "out.jsonl").read_text().splitlines()[2])["by"] == text.strip()
+    assert json.loads((tmp_path / "out.jsonl").read_text().splitlines()[3])["by"] == text.strip()
     assert stat.S_IMODE((tmp_path / "out.csv").stat().st_mode) == 0o600
 
 
@@ -239,7 +239,7 @@ async def test_a_file_can_be_moved_away_and_export_gives_the_same_rows(start, eh
     for mg in (1, 2):
         await proxy.fhir(CREATE, order(mg))
         parts_of_it.append(
-            await until(lambda: file.exists() and b"confirmed" in (content := file.read_bytes()) and content)
+            await until(lambda: file.exists() and b"ordered" in (content := file.read_bytes()) and content)
         )
         file.unlink()
     assert all(part.startswith(files.CSV_HEAD) for part in parts_of_it)

@@ -89,6 +89,7 @@ def test_alerts():
 def test_clinicians_find_each_heading_that_can_page_them():
     paging = {kind for kind, severity, _ in USUAL if severity == "critical"} - {"drill"}
     headings = {meaning_of(kind).title for kind in paging}
+    headings.add(meaning_of("not_stored", is_of_order=True).title)
     headings |= {meaning_of("not_stored", "failed_stop").title, meaning_of("altered", is_misplaced=True).title}
     assert {heading for heading, *_ in rows("clinicians.md", "Heading")} == headings
 

@@ -64,7 +64,9 @@ async def test_an_unchanged_agent_is_checked_over_tls_and_reaches_an_allowed_hos
     assert result.code == 1, result.errors
     assert result.out.startswith("hello from elsewhere\n")
     assert "critical  altered  open" in result.out
-    assert result.out.endswith("Reads: 1. Writes: 2 (1 confirmed, 1 altered). The agent exited with 0.\n")
+    assert result.out.endswith(
+        "Reads: 1. Writes: 2 (1 confirmed, 1 altered). Orders so far: 1 active, 1 edited. The agent exited with 0.\n"
+    )
 
 
 async def test_an_unchanged_agents_model_traffic_is_checked_and_corrected_over_tls(tmp_path, folder):
@@ -108,7 +110,7 @@ async def test_only_this_invocation_is_reported_and_json_is_alone_on_stdout(flag
 
     second = await readback(*flags, "--json", *agent(f"place({order(7)})", "print('chatter')", "sys.exit(5)"), env=bare)
     expected = {"exit_code": 5, "agent_exit_code": 5, "reads": 0, "writes": 1, "verdicts": {"confirmed": 1}}
-    assert (second.code, second.json) == (5, expected | {"findings": []})
+    assert (second.code, second.json) == (5, expected | {"outcomes": {"active": 1}, "findings": []})
     assert "chatter" in second.errors
     assert ("without mitmproxy" in second.errors) == (not importlib.util.find_spec("mitmproxy"))
 

@@ -104,16 +104,31 @@ _CHANGED_TOO = (
     "Do not order it again: it is in the EHR, but with other details. Ask the prescriber to correct that order.",
     *_TOOK_EFFECT[1:],
 )
+# Following an order raises these kinds too, but the order is then in the EHR, and what went wrong is another thing.
+_OF_ORDERS = {
+    "not_stored": Meaning("Saved, but not shown in the chart", "stored", (
+        "Do not order it again yet: the EHR holds this order, and may still act on it.",
+        "Look in the EHR, also by the order's number or id. If it does not show as sent, ask the EHR's support.",
+        "If it cannot wait, ask the prescriber to enter it, and to have the hidden one stopped.", _GIVEN, _TELL)),
+    "duplicate_order": KINDS["duplicate_order"]._replace(link="stored"),
+}  # fmt: skip
 
 
-def meaning_of(kind: str, urgency: Urgency = "usual", is_altered: bool = False, is_misplaced: bool = False) -> Meaning:
+def meaning_of(
+    kind: str,
+    urgency: Urgency = "usual",
+    is_altered: bool = False,
+    is_misplaced: bool = False,
+    is_of_order: bool = False,
+) -> Meaning:
     """Return a kind's title and advice, adapted where the usual advice could do harm, as for a failed stop."""
     meaning = KINDS.get(kind, Meaning(kind, "", ()))
+    meaning = _OF_ORDERS.get(kind, meaning) if is_of_order else meaning
     if is_misplaced and kind in ("altered", "stored_despite_error"):
         return meaning._replace(title="Stored for another patient", steps=_MISPLACED)
     if kind in ("stored_despite_error", "false_failure"):
         return meaning._replace(steps=_CHANGED_TOO) if is_altered else meaning
-    if urgency != "failed_stop":
+    if urgency != "failed_stop" or meaning.link == "outcome":
         return meaning
     title = "A stop could not be checked" if kind == "unverifiable" else "An order was not stopped"
     return meaning._replace(title=title, steps=_FAILED_STOP)

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.maintenance.verify import format_head
-from readback_proxy.ledger.queries import profiles, run_views, views
+from readback_proxy.ledger.queries import order_views, profiles, run_views, views, write_views
 from readback_proxy.ledger.queries.filters import FINDINGS, ORDERS, RUNS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -45,6 +45,7 @@ class Api:
             web.get("/api/v1/writes", partial(self._page, WRITES)),
             web.get("/api/v1/writes/{id}", self._write),
             web.get("/api/v1/orders", partial(self._page, ORDERS)),
+            web.get("/api/v1/orders/{id}", self._order),
             web.get("/api/v1/findings", partial(self._page, FINDINGS)),
             web.get("/api/v1/findings/{id}", self._finding),
             web.get("/api/v1/runs", partial(self._page, RUNS)),
@@ -61,8 +62,12 @@ class Api:
         return reply(run) if run else error(404, "there is no such run")
 
     async def _write(self, request: web.Request) -> web.Response:
-        write = await self._read(views.write_in_full, request.match_info["id"])
+        write = await self._read(write_views.write_in_full, request.match_info["id"])
         return reply(write) if write else error(404, "there is no such write")
+
+    async def _order(self, request: web.Request) -> web.Response:
+        order = await self._read(order_views.order_in_full, request.match_info["id"])
+        return reply(order) if order else error(404, "there is no such order")
 
     async def _finding(self, request: web.Request) -> web.Response:
         found = await self._read(views.findings, [request.match_info["id"]])

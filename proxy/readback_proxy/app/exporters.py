@@ -70,7 +70,7 @@ def sinks(settings: Settings) -> list[Sink]:
     if settings.jsonl_file:
         found.append(files.FileSink("jsonl_file", settings.jsonl_file, files.as_jsonl, files.TYPES))
     if settings.csv_file:
-        found.append(files.FileSink("csv_file", settings.csv_file, files.as_csv, files.TYPES, files.CSV_HEAD))
+        found.append(files.CsvSink(settings.csv_file))
     return found
 
 

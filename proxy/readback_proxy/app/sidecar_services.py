@@ -198,7 +198,7 @@ class SidecarServices(Services):
         shipper, traffic = self.shipper, self.traffic
         self.rechecks = LocalRechecks(self.rechecker, self.runs, self.follower)
         if self._config.settings.locate_patients:
-            self.locator = RecordLocator(self.checker.base, reads, self.ledger, self._check_reader, traffic)
+            self.locator = RecordLocator(self.follower.charts, reads, self.ledger, self._check_reader, traffic)
         self.maintenance = Maintenance(
             self.ledger,
             self.reader,

@@ -137,7 +137,7 @@ def prune(settings: Settings, as_json: bool) -> None:
     if settings.retention_days is None:
         raise Problem("retention_days: not set; give how long events are kept, as in --retention-days 365")
     result = submit(settings, "prune", older_than_days=settings.retention_days)
-    held = f" {result['held_back']:,} more are kept for an unfinished check, an exporter or a critical finding."
+    held = f" {result['held_back']:,} more are kept for a check, a followed order, an exporter or a critical finding."
     print_result(result, as_json, f"{result['cut']:,} events were removed.{held if result['held_back'] else ''}")
 
 

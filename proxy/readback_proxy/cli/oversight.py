@@ -53,7 +53,7 @@ def report(
 @click.command(epilog=examples("views --patient Patient/123 --since 2026-10-01"))
 @with_settings(*LEDGER)
 @since_flag
-@click.option("--patient", metavar="ID", help="Only views that showed this patient's writes, findings or runs.")
+@click.option("--patient", metavar="ID", help="Only views that showed this patient's records.")
 @json_flag
 def views(settings: Settings, since: datetime | None, patient: str | None, as_json: bool) -> None:
     """List who viewed what, in the console or through the API. A finding's history shows who acted on it."""

@@ -11,8 +11,8 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.cli.common import open_ledger, pages_since, print_json, print_result
 from readback_proxy.cli.options import LEDGER, Command, examples, json_flag, number_flag, since_flag, with_settings
 from readback_proxy.config.settings import Settings
-from readback_proxy.ledger.queries import run_views, views
-from readback_proxy.ledger.queries.filters import FINDINGS, RUNS, WRITES, Listing
+from readback_proxy.ledger.queries import order_views, run_views, views, write_views
+from readback_proxy.ledger.queries.filters import FINDINGS, ORDERS, RUNS, WRITES, Listing
 from readback_proxy.ledger.storage.follower import Follower
 from readback_proxy.ledger.storage.reader import PAGE, Filter, Reader
 from readback_rules.events import UNSETTLED, Cleared, Entry, Judged, Raised, Reviewed
@@ -50,6 +50,19 @@ def _choice_flag(listing: Listing, name: str, more: str = "") -> Callable[[Comma
 def writes(settings: Settings, limit: int | None, as_json: bool, **filters: str | None) -> None:
     """List the agent's writes, oldest first. Each one's verdict says whether it was stored as sent."""
     _list(settings, WRITES, WRITES.filter(filters), limit, as_json)
+
+
+@click.command(epilog=examples("orders --patient Patient/123", "orders --outcome unsigned --json"))
+@with_settings(*LEDGER)
+@_run_flag
+@_patient_flag
+@_choice_flag(ORDERS, "outcome")
+@_choice_flag(ORDERS, "source")
+@_limit_flag
+@json_flag
+def orders(settings: Settings, limit: int | None, as_json: bool, **filters: str | None) -> None:
+    """List the agent's orders and suggestions, oldest first. Each one's outcome says what became of it."""
+    _list(settings, ORDERS, ORDERS.filter(filters), limit, as_json)
 
 
 @click.command(epilog=examples("findings --state open --severity critical"))
@@ -135,7 +148,7 @@ def changes(settings: Settings, limit: int, as_json: bool) -> None:
 @click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource as JSON.")
 @json_flag
 def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
-    """Show the full history of a write, a run or a finding. A run can also be given by its name."""
+    """Show the full history of a write, an order, a run or a finding. A run can also be given by its name."""
     from readback_proxy.cli.render import runs, screens
 
     with open_ledger(settings) as reader:
@@ -145,17 +158,22 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
         else:
             named = reader.runs(Filter(run=subject), limit=1, newest=True)
             write_ids, run_id = [subject], named[0][1] if named else subject
-        histories = [history for write in write_ids if (history := views.write_in_full(reader, write))]
+        histories = [history for write in write_ids if (history := write_views.write_in_full(reader, write))]
         run = run_views.run_in_full(reader, run_id)
-    if not histories and not finding and not run:
-        fix = "`readback writes`, `runs` and `findings` list ids"
-        raise Problem(f"there is no write, run or finding {subject!r} in {settings.home}; {fix}")
+        # An order that began as a write is shown with that write.
+        order_ids = [] if histories or run else finding["orders"] if finding else [subject]
+        its_orders = [order for name in order_ids if (order := order_views.order_in_full(reader, name))]
+    if not (histories or its_orders or finding or run):
+        fix = "`readback writes`, `orders`, `runs` and `findings` list ids"
+        raise Problem(f"there is no write, order, run or finding {subject!r} in {settings.home}; {fix}")
     if as_json:
-        print_json(finding | {"stories": histories, "run_story": run} if finding else run or histories[0])
+        print_json(
+            finding | {"stories": histories, "run_story": run} if finding else run or (histories or its_orders)[0]
+        )
     elif run:
         runs.history(run, bodies, finding)
     else:
-        screens.histories(histories, bodies, finding)
+        screens.histories(histories or its_orders, bodies, finding)
 
 
 @click.command(epilog=examples("tail --lines 20"))
@@ -190,8 +208,8 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
 @click.option("--format", "form", type=click.Choice(_FORMATS), default="csv", help="The output format.  [default: csv]")
 @since_flag
 def export(settings: Settings, form: str, since: datetime | None) -> None:
-    """Print a row for each verdict, and for each change to a finding. The output holds patient data."""
-    from readback_exporters import auditevent, files
+    """Print a row for each verdict, and each change to an outcome or a finding. The output holds patient data."""
+    from readback_exporters import auditevent, files, sinks
 
     out = sys.stdout.buffer
     with open_ledger(settings) as reader:
@@ -201,7 +219,7 @@ def export(settings: Settings, form: str, since: datetime | None) -> None:
         encode = {"csv": files.as_csv, "jsonl": files.as_jsonl, "auditevent": audit.as_ndjson}[form]
         out.write(files.CSV_HEAD if form == "csv" else b"")
         for entries in pages_since(reader, since, auditevent.TYPES if form == "auditevent" else files.TYPES):
-            out.write(encode(entries))
+            out.write(encode(list(filter(sinks.is_news, entries))))
     out.flush()
 
 
@@ -220,8 +238,8 @@ def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None
         else:
             from readback_proxy.cli.render import runs, screens
 
-            screen = screens.writes if listing is WRITES else runs.runs if listing is RUNS else screens.findings
-            screen(list(items), has_older)
+            screens_by_query = {Reader.writes: screens.writes, Reader.orders: screens.orders, Reader.runs: runs.runs}
+            screens_by_query.get(listing.find, screens.findings)(list(items), has_older)
 
 
 def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int | None) -> Iterator[views.Item]:

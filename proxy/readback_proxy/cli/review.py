@@ -47,12 +47,12 @@ reopen = _review_command("reopen", "reopen", "Open a finding again, so that it c
 @with_settings(*SUBMITTING)
 @json_flag
 def recheck(settings: Settings, subject: str, as_json: bool) -> int:
-    """Read the record again for a write, or for the writes behind a finding. It exits with 1 if it cannot tell."""
+    """Read the record again for a write, an order or a finding. It exits with 1 if it cannot tell."""
     from readback_proxy.cli.render import screens
 
     result = submit(settings, "recheck", subject)
     print_result(result, as_json, screens.recheck)
-    return FAILED if any(item["obstacle"] for item in result["items"]) else 0
+    return FAILED if any(item["obstacle"] for item in (*result["items"], *result["orders"])) else 0
 
 
 @click.command(epilog=examples("mode passthrough --reason 'the disk is full'", "mode observe"))

@@ -177,6 +177,8 @@ def _show_summary(seen: activity.Activity, agent_code: int) -> None:
         screens.caveat()
     verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in seen.verdicts.items())
     counts = f"Reads: {seen.reads:,}. Writes: {seen.writes:,}{f' ({verdicts})' if verdicts else ''}."
+    if seen.outcomes:
+        counts += f" Orders so far: {', '.join(f'{count:,} {outcome}' for outcome, count in seen.outcomes.items())}."
     terminal.show(f"{counts} The agent exited with {agent_code}.", width=1000)
 
 

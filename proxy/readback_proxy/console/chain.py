@@ -1,8 +1,9 @@
-"""Puts the five steps of an order into words: sent, answered, stored, told and claimed. Nothing here does I/O."""
+"""Puts the steps of an order into words: sent, answered, stored, told, claimed and outcome. Nothing here does I/O."""
 
 from typing import Literal, NamedTuple
 
-from readback_exporters.pages.kinds import KINDS
+from readback_exporters.pages.kinds import meaning_of
+from readback_proxy.console.rendering import OUTCOMES
 from readback_proxy.ledger.queries import views
 from readback_proxy.ledger.queries.views import Item
 from readback_rules.changes import words
@@ -26,18 +27,23 @@ class Link(NamedTuple):
     state: Literal["sound", "broken", "doubted", "unseen"] = "sound"
 
 
-def links(findings: list[Item], write: Item | None, call: Item | None, claims: list[Item]) -> list[Link]:
+def links(
+    findings: list[Item], write: Item | None, order: Item | None, call: Item | None, claims: list[Item]
+) -> list[Link]:
     """A step is broken if a finding blames it. A finding that only follows from an earlier one blames no step."""
     if write:
         is_unsure = write["verdict"] in ("unverifiable", "pending")
         sent, answered = Link("sent", write["description"]), Link("answered", _describe_answer(write))
         stored = Link("stored", describe_stored(write), "doubted" if is_unsure else "sound")
+    elif order:
+        sent, answered, stored = _without_a_write(order)
     else:
         sent = Link("sent", "Readback saw no request to the EHR for this.", "unseen")
         answered, stored = Link("answered", "", "unseen"), Link("stored", "", "unseen")
-    standing = {one["kind"] for one in findings if one["state"] != "retracted" and not one["repeats"]}
-    broken = {KINDS[kind].link for kind in standing if kind in KINDS and kind != "unverifiable"}
-    chain = (sent, answered, stored, _told(call, claims), _claimed(call, claims))
+    standing = (one for one in findings if one["state"] != "retracted" and not one["repeats"])
+    blaming = (one for one in standing if one["kind"] != "unverifiable")
+    broken = {meaning_of(one["kind"], is_of_order=one["is_of_order"]).link for one in blaming}
+    chain = (sent, answered, stored, _told(call, claims), _claimed(call, claims), *([_outcome(order)] if order else ()))
     return [link._replace(state="broken") if link.name in broken else link for link in chain]
 
 
@@ -64,6 +70,24 @@ def sent_resource(write: Item) -> Item:
         return prior_state(write)
     body = _bundle_entry(write).get("resource") if "." in write["id"] else dig(write["request"], "body")
     return body if isinstance(body, dict) else {}
+
+
+def _without_a_write(order: Item) -> tuple[Link, Link, Link]:
+    answered = Link("answered", "Readback did not see the EHR's answer.", "unseen")
+    if order["is_accepted"]:
+        answered = Link("answered", "The EHR said that a clinician accepted it.")
+    stored = Link("stored", "Readback has not found it in the chart.", "unseen")
+    sent = Link("sent", f"The agent {order['verb']} {order['description']}")
+    return sent, answered, Link("stored", order["held"]) if order["held"] else stored
+
+
+def _outcome(order: Item) -> Link:
+    if order["outcome"] == "unknown":
+        return Link("outcome", "Look in the EHR.", "doubted")
+    is_assumed = order["outcome"] in ("active", "edited", "unsigned") and not order["last_read"]
+    if is_assumed:
+        return Link("outcome", "Readback has not read the chart for it since.", "unseen")
+    return Link("outcome", OUTCOMES[order["outcome"]].title)
 
 
 def _told(call: Item | None, claims: list[Item]) -> Link:

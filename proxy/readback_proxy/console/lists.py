@@ -1,7 +1,7 @@
-"""Gathers the console's lists: the inbox, writes, runs, a run's timeline, suppressions and servers. It all blocks.
+"""Gathers the console's lists: the inbox, orders, writes, runs, a run's timeline, suppressions and servers. It blocks.
 
 No URL holds a patient's id or a run's name, since URLs end up in logs and browser histories. Each page is found by
-Readback's own id of a write, a finding or a run. A page's `shown` lists the ids that the view log must record.
+Readback's own id of something that it shows. A page's `shown` lists the ids that the view log must record.
 """
 
 import itertools
@@ -11,8 +11,8 @@ from typing import get_args
 
 from readback_proxy.console import patients
 from readback_proxy.console.rendering import Page
-from readback_proxy.ledger.queries import overviews, profiles, run_views, views
-from readback_proxy.ledger.queries.filters import FINDINGS, WRITES
+from readback_proxy.ledger.queries import order_views, overviews, profiles, run_views, views, write_views
+from readback_proxy.ledger.queries.filters import FINDINGS, ORDERS, WRITES
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
@@ -54,7 +54,7 @@ def inbox(reader: Reader, query: Query) -> Page:
         "choices": choices,
         "page": page,
         "has_more": has_more,
-        "has_writes": bool(reader.writes(Filter(), 0, 1)),
+        "has_writes": bool(reader.writes(Filter(), 0, 1) or reader.orders(Filter(), 0, 1)),
         "shown": list(found),
     }
 
@@ -66,16 +66,23 @@ def writes(reader: Reader, query: Query, patient: str | None = None) -> Page:
     return filters | {"writes": views.writes(reader, ids), "older": older, "shown": ids}
 
 
+def orders(reader: Reader, query: Query) -> Page:
+    ids, older = _newest(reader.orders, ORDERS.filter({"outcome": query.get("outcome")}), query)
+    return {"outcome": query.get("outcome", ""), "orders": order_views.items(reader, ids), "older": older, "shown": ids}
+
+
 def patient(reader: Reader, subject: str, query: Query) -> Page | None:
-    """List what concerns the patient of a write, a finding or a run. If it has several patients, `n` chooses one."""
+    """List what concerns the patient of a write, order, finding or run. If it has several patients, `n` chooses one."""
     concerned, index = overviews.patients(reader, subject), _number(query, "n") or 0
     if index >= len(concerned):
         return None
     whose = concerned[index]
     ids = [finding for _, finding in reader.findings(Filter(patient=whose), 0, PAGE_SIZE // 2, newest=True)][::-1]
     page = writes(reader, query, whose)
-    about = {"patient": whose, "who": patients.identity(reader, whose), "findings": views.findings(reader, ids)}
-    return page | about | {"shown": [*page["shown"], *ids]}
+    about: Page = {"patient": whose, "who": patients.identity(reader, whose), "findings": views.findings(reader, ids)}
+    its_orders, has_older = ([], None) if query.get("before") else _newest(reader.orders, Filter(patient=whose), {})
+    about |= {"orders": order_views.items(reader, its_orders), "has_older_orders": bool(has_older)}
+    return page | about | {"shown": [*page["shown"], *its_orders, *ids]}
 
 
 def search(reader: Reader, term: str) -> str | None:
@@ -84,13 +91,15 @@ def search(reader: Reader, term: str) -> str | None:
         return f"findings/{term}"
     if any(isinstance(entry.event, events.Intended) for entry in reader.about([term], ())):
         return f"writes/{term}"
+    if order_views.items(reader, [term]):
+        return f"orders/{term}"
     whose = f"Patient/{term.removeprefix('Patient/')}"
-    for find in (reader.writes, reader.findings):
+    for find in (reader.writes, reader.orders, reader.findings):
         for _, subject in find(Filter(patient=whose), 0, 1, newest=True):
             concerned = overviews.patients(reader, subject)
             index = concerned.index(whose) if whose in concerned else len(concerned)
             return f"patients/{subject}?n={index}" if index else f"patients/{subject}"
-    for find in (reader.runs, reader.writes):
+    for find in (reader.runs, reader.writes, reader.orders):
         for _, subject in find(Filter(run=term), 0, 1, newest=True):
             return f"runs/{subject}"
     return None
@@ -103,8 +112,8 @@ def runs(reader: Reader, query: Query) -> Page:
 
 
 def run(reader: Reader, subject: str) -> Page | None:
-    """List a run's timeline. `subject` is the run's id, or the id of one of its writes."""
-    if not (history := run_views.run_in_full(reader, subject) or _run_of_write(reader, subject)):
+    """List a run's timeline. `subject` is the run's id, or the id of one of its writes or orders."""
+    if not (history := run_views.run_in_full(reader, subject) or _run_of(reader, subject)):
         return None
     listed = {kind: history[kind][-MAX_TIMELINE_ITEMS:] for kind in ("calls", "writes", "claims", "findings")}
     steps = [(one["time"], kind, one) for kind, items in listed.items() for one in items]
@@ -112,8 +121,12 @@ def run(reader: Reader, subject: str) -> Page | None:
     return {
         "run": history,
         "steps": sorted(steps, key=lambda step: step[0]),
+        "orders": history["orders"][-MAX_TIMELINE_ITEMS:],
         "reruns": same_task[0] if len(same_task) > 1 else None,
-        "shown": [subject, *(one["id"] for one in (*listed["writes"], *listed["findings"]))],
+        "shown": [
+            subject,
+            *(one["id"] for one in (*listed["writes"], *history["orders"][-MAX_TIMELINE_ITEMS:], *listed["findings"])),
+        ],
     }
 
 
@@ -130,19 +143,22 @@ def servers(reader: Reader) -> Page:
     return {"profiles": profiles.latest(reader)[::-1][:PAGE_SIZE], "none_yet": profiles.NONE_YET}
 
 
-def _run_of_write(reader: Reader, subject: str) -> Item | None:
-    """A run whose conversation Readback did not see has no history of its own, so one is made from its writes."""
-    write = views.write_in_full(reader, subject)
-    if not write or not write["run"]:
+def _run_of(reader: Reader, subject: str) -> Item | None:
+    """A run whose conversation Readback did not see has no history of its own, so one is made of its parts."""
+    part = write_views.write_in_full(reader, subject) or order_views.order_in_full(reader, subject)
+    if not part or not part["run"]:
         return None
-    named = Filter(run=write["run"])
+    named = Filter(run=part["run"])
     known = reader.runs(named, 0, 1, newest=True)
     if known and (history := run_views.run_in_full(reader, known[0][1])):
         return history
     no_conversation: Item = {"calls": [], "claims": [], "models": [], "ended_by": None, "has_only_writes": True}
     its_writes = views.writes(reader, [one for _, one in reader.writes(named, 0, MAX_TIMELINE_ITEMS, newest=True)])
     its_findings = views.findings(reader, [one for _, one in reader.findings(named, 0, PAGE_SIZE, newest=True)])
-    return write | no_conversation | {"writes": its_writes, "findings": its_findings}
+    its_orders = order_views.items(reader, [one for _, one in reader.orders(named, 0, MAX_TIMELINE_ITEMS, newest=True)])
+    return (
+        {"task": None} | part | no_conversation | {"writes": its_writes, "orders": its_orders, "findings": its_findings}
+    )
 
 
 def _newest(find: Callable[..., list[tuple[int, str]]], where: Filter, query: Query) -> tuple[list[str], int | None]:

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from aiohttp import web
@@ -46,6 +46,25 @@ STATES = {
 _MAX_RAW_LENGTH = 100_000
 
 
+class Outcome(NamedTuple):
+    title: str
+    tone: str
+    meaning: str
+
+
+OUTCOMES = {
+    "not_placed": Outcome("Not placed", "warning", "It did not take effect."),
+    "unsigned": Outcome("Not signed", "warning", "Nobody will act on it until it is signed."),
+    "active": Outcome("In place", "good", "It is in place, as the agent meant it."),
+    "edited": Outcome("In place, with changes", "warning", "It is in place, but not as the agent meant it."),
+    "declined": Outcome("Declined", "plain", "It ended before it was signed."),
+    "withdrawn": Outcome("Withdrawn", "warning", "It was in place, and someone other than the agent ended it."),
+    "replaced": Outcome("Replaced", "plain", "A newer order applies."),
+    "completed": Outcome("Ended", "plain", "It is over."),
+    "unknown": Outcome("Not known", "warning", "Readback cannot tell what became of it, so look in the EHR."),
+}
+
+
 def html(template: str, page: Page) -> bytes:
     return _environment().get_template(f"{template}.html").render(page).encode(errors="replace")
 
@@ -68,7 +87,7 @@ def _environment() -> "jinja2.Environment":
     pages.finalize = _printable
     pages.filters |= {"raw": _raw, "quoted": quoted}
     version = hashlib.sha256(b"".join(map(asset, ASSETS))).hexdigest()[:10]
-    pages.globals |= {"VERDICTS": VERDICTS, "STATES": STATES, "VERSION": version}
+    pages.globals |= {"VERDICTS": VERDICTS, "OUTCOMES": OUTCOMES, "STATES": STATES, "VERSION": version}
     return pages
 
 

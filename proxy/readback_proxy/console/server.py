@@ -83,6 +83,8 @@ class Console:
             ),
             page(f"/writes/{_ID}", "case", lambda reader, id, _: cases.of_write(reader, id, config.settings.ehr_url)),
             page("/writes", "writes", lambda reader, _, query: lists.writes(reader, query)),
+            page(f"/orders/{_ID}", "case", lambda reader, id, _: cases.of_order(reader, id, config.settings.ehr_url)),
+            page("/orders", "orders", lambda reader, _, query: lists.orders(reader, query)),
             page(f"/patients/{_ID}", "patient", lists.patient),
             page("/runs", "runs", lambda reader, _, query: lists.runs(reader, query)),
             page(f"/runs/{_ID}", "run", lambda reader, id, _: lists.run(reader, id)),
@@ -185,7 +187,7 @@ class Console:
         term = (await _field(request, "what")).strip()
         if term and (found := await asyncio.to_thread(lists.search, self._require_records().reader, term)):
             return _redirect(found)
-        advice = "Enter a patient's FHIR id, a run's name, or Readback's id of a write or a finding."
+        advice = "Enter a patient's FHIR id, a run's name, or Readback's id of an order, a write or a finding."
         raise _Refusal(404, "Nothing was found", f"{advice} You cannot search by patient name or record number.")
 
     async def _sign_in_with_token(self, request: web.Request) -> web.Response:
@@ -276,6 +278,10 @@ def _recheck_notice(result: dict[str, Any]) -> str:
             sentences.append(f"It could not tell: {write['obstacle']}.")
         elif write["holds_now"]:
             sentences.append(f"The record now holds {write['holds_now']}.")
+    for order in result["orders"][:3]:
+        outcome = rendering.OUTCOMES[order["outcome"]].title.lower()
+        obstacle = order["obstacle"] and f"It could not tell what became of the order: {order['obstacle']}."
+        sentences.append(obstacle or f"The order is {outcome}.")
     if result["finding"]:
         state = result["finding"]["state"]
         sentences.append(f"The finding is {'a false alarm' if state == 'retracted' else state}.")

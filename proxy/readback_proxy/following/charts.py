@@ -87,7 +87,7 @@ class ChartLooks:
         return decisions
 
     async def _read(self, due: Sequence[FollowedOrder], now: float) -> Chart:
-        credentials = self._credentials(due) or [_ANONYMOUS] * bool(self._reads.own)
+        credentials = self.credentials(due) or [_ANONYMOUS] * bool(self._reads.own)
         chart = Chart(now=now, gap=Doubt(NO_CREDENTIAL))
         for credential in credentials:
             case = of_no_write(self.base, now)
@@ -98,7 +98,7 @@ class ChartLooks:
                 break
         return chart
 
-    def _credentials(self, orders: Sequence[FollowedOrder]) -> list[Credential]:
+    def credentials(self, orders: Sequence[FollowedOrder]) -> list[Credential]:
         """Return those to try: at a write's first look its own, and then the newest of the same caller."""
         if not (details := [(order.detail, order.detail.caller) for order in orders if order.detail.caller]):
             return [_ANONYMOUS]

@@ -16,7 +16,7 @@ from readback_proxy.config.settings import Settings
 from readback_proxy.config.tokens import Caller, Role
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.maintenance.operations import Maintenance
-from readback_proxy.ledger.queries import overviews, views
+from readback_proxy.ledger.queries import order_links, order_views, overviews, views, write_views
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.database import ALL
@@ -36,6 +36,7 @@ from readback_rules.risks.predictions import name_of, spelling
 _MAX_RECHECKED = 100
 _MAX_SUPPRESSED = 2000
 _MAX_WRITES_IN_PROPOSAL = 20
+_NOT_READ = "its chart was not read: following is off, it was erased, the agent is writing to it, or its proxy is gone"
 
 
 class Actions:
@@ -71,26 +72,31 @@ class Actions:
         return shown | {"changed": len(changes)}
 
     async def recheck(self, subject: str, body: payloads.Body, caller: Caller) -> Item:
-        """Read the record again for one write, or for the writes of a finding."""
+        """Read the record again for a write or an order, or for those of a finding."""
         reader, maintenance = self._require_ledger()
         if self._rechecks is None:
             raise Conflict("a recheck needs the running proxy or hub; start `readback serve`, or give its --data-dir")
         await maintenance.commit()
         finding = await asyncio.to_thread(_finding, reader, subject)
-        writes = finding["writes"][:_MAX_RECHECKED] if finding else [subject]
-        before = await asyncio.to_thread(views.writes, reader, writes)
-        if not before and not finding:
-            raise Unknown(f"there is no write or finding {subject!r}; `readback writes` lists ids")
-        results = await self._rechecks.recheck(subject, writes, finding["run_id"] if finding else None)
+        writes, orders = await asyncio.to_thread(_to_recheck, reader, subject, finding)
+        if not (writes or orders or finding):
+            raise Unknown(f"there is no write, order or finding {subject!r}; `readback writes` and `orders` list ids")
+        ids = list(dict.fromkeys(one["id"] for one in (*writes, *orders)))
+        results = await self._rechecks.recheck(subject, ids, finding["run_id"] if finding else None)
         if self._locator:
             await self._locator.locate(subject)
         await maintenance.commit()
         items = []
-        for old in before:
+        for old in writes:
             obstacle, holds = results.get(old["id"], ("its request was erased, or is past retention", None))
-            write = await asyncio.to_thread(views.write_in_full, reader, old["id"]) or old
+            write = await asyncio.to_thread(write_views.write_in_full, reader, old["id"]) or old
             items.append(write | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
-        return {"items": items, "finding": await asyncio.to_thread(_finding, reader, subject)}
+        is_for_orders = finding["is_of_order"] if finding else not writes
+        return {
+            "items": items,
+            "orders": await asyncio.to_thread(_rechecked_orders, reader, orders, is_for_orders),
+            "finding": await asyncio.to_thread(_finding, reader, subject),
+        }
 
     async def suppress(self, subject: str, body: payloads.SuppressBody, caller: Caller) -> Item:
         """Hide a finding, the open and acknowledged findings that are just like it, and future ones."""
@@ -226,12 +232,13 @@ def _review(verb: str, state: State) -> Action:
     return Action(routes, "reviewer", payloads.ReviewBody, partial(Actions.review, state=state))
 
 
+_RECHECKS = ("writes/{id}/recheck", "orders/{id}/recheck", "findings/{id}/recheck")
 ACTIONS = {
     "acknowledge": _review("acknowledge", "acknowledged"),
     "resolve": _review("resolve", "resolved"),
     "retract": _review("retract", "retracted"),
     "reopen": Action(("findings/{id}/reopen",), "reviewer", payloads.ReviewBody, partial(Actions.review, state="open")),
-    "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", payloads.Body, Actions.recheck),
+    "recheck": Action(_RECHECKS, "reviewer", payloads.Body, Actions.recheck),
     "suppress": Action(("findings/{id}/suppress",), "reviewer", payloads.SuppressBody, Actions.suppress),
     "lift": Action(("suppressions/{id}/lift",), "reviewer", payloads.ReasonBody, Actions.lift),
     "drill": Action(("drill",), "reviewer", payloads.ReasonBody, Actions.drill),
@@ -259,10 +266,33 @@ def _finding(reader: Reader, subject: str) -> Item | None:
     return next(iter(views.findings(reader, [subject])), None)
 
 
+def _to_recheck(reader: Reader, subject: str, finding: Item | None) -> tuple[list[Item], list[Item]]:
+    """Return the writes and the orders behind an id."""
+    writes = finding["writes"] if finding else [subject]
+    orders = finding["orders"] if finding else list(order_links.orders_of(reader, writes).values())
+    return views.writes(reader, writes[:_MAX_RECHECKED]), order_views.items(reader, orders[:_MAX_RECHECKED])
+
+
+def _rechecked_orders(reader: Reader, before: list[Item], is_for_orders: bool) -> list[Item]:
+    """A write's recheck can do without a look at its order, so an order that got none is then left out."""
+    found, old = [], {order["id"]: order for order in before}
+    for order in order_views.items(reader, list(old)):
+        was, obstacle = old[order["id"]], None
+        if order["outcome"] == "unknown":
+            obstacle = order["reason"] or _NOT_READ
+        elif order["last_read"] == was["last_read"]:
+            obstacle = _NOT_READ
+        if is_for_orders or obstacle != _NOT_READ:
+            found.append(order | {"was": was["outcome"], "obstacle": obstacle})
+    return found
+
+
 def propose_suppression(reader: Reader, finding: Item) -> Proposal:
     """Read a finding's writes from the ledger, and return the suppressions that would hide it. This blocks."""
     facts: list[suppression_proposals.WriteFacts] = [("", "", [])]
-    if finding["run_id"] is None and finding["writes"]:
+    if finding["is_of_order"] and (orders := order_views.items(reader, finding["orders"][:_MAX_WRITES_IN_PROPOSAL])):
+        facts = [(order["resource_type"], finding["cause_summary"], []) for order in orders]
+    elif finding["run_id"] is None and finding["writes"]:
         writes = views.writes(reader, finding["writes"][:_MAX_WRITES_IN_PROPOSAL])
         facts = [(write["resource_type"], write["reason"] or "", write["differences"]) for write in writes]
     return suppression_proposals.propose(finding, facts, is_erased=finding["summary"] == views.ERASED_TEXT)

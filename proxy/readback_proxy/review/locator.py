@@ -17,12 +17,12 @@ from multidict import CIMultiDict
 from readback_proxy.base import overload
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.credential import Credential
-from readback_proxy.ledger.queries import overviews, run_history
+from readback_proxy.following.charts import ChartLooks
+from readback_proxy.ledger.queries import orders, overviews, run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_rules.events import Entry, Located, Raised
-from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource
 from readback_rules.findings import whereabouts
 from readback_rules.verdicts.case import of_no_write
@@ -63,9 +63,9 @@ class Locator(ABC):
             self._queued.remove(subject)
 
     async def locate(self, subject: str) -> None:
-        """Look up the patients of a finding or a write. An order that landed in the wrong chart has two."""
+        """Look up the patients of a finding, a write or an order. One that landed in the wrong chart has two."""
         mark = await self._ledger.erasures.wait()
-        write = await asyncio.to_thread(overviews.most_urgent_write, self._reader, subject)
+        write = await asyncio.to_thread(overviews.most_urgent, self._reader, subject)
         patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
         if patients and self._ledger.erasures.none_since(mark):
             await self.read(subject, patients, write or subject)
@@ -75,17 +75,23 @@ class Locator(ABC):
 
 
 class RecordLocator(Locator):
-    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, traffic: RecentTraffic) -> None:
+    def __init__(
+        self, charts: ChartLooks, reads: Reads, ledger: Ledger, reader: Reader, traffic: RecentTraffic
+    ) -> None:
         super().__init__(ledger, reader)
-        self._base, self._reads, self._traffic = base, reads, traffic
+        self._charts, self._reads, self._traffic = charts, reads, traffic
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
         mark = self._ledger.erasures.mark()
         sent = await asyncio.to_thread(run_history.writes, self._reader, [write])
-        order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
+        followed = await asyncio.to_thread(orders.load, self._reader, [write])
+        versions = [one.seen or one.meant for one in followed]  # Whoever signs an order may become its prescriber.
+        versions += [one.stored or one.resource or one.before or {} for one in sent]
+        order: Resource = next(filter(None, versions), {})
         for patient in patients:
-            credential = self._traffic.for_patient(patient) or Credential.of_caller(CIMultiDict())
-            case = of_no_write(self._base, time.time())
+            own = self._charts.credentials(followed) or [Credential.of_caller(CIMultiDict())]
+            credential = self._traffic.for_patient(patient) or own[-1]
+            case = of_no_write(self._charts.base, time.time())
             found, _ = await self._reads.follow(case, whereabouts.read(case, patient, order), credential)
             await self._ledger.erasures.wait()
             if self._ledger.erasures.none_since(mark):

@@ -1,4 +1,4 @@
-"""Records who saw which writes, findings and runs, in the console or through the API."""
+"""Records who saw which writes, orders, findings and runs, in the console or through the API."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,8 @@ from readback_rules.events import ReasonDetail, Viewed
 
 _REPEAT_SECONDS = 600  # a repeat view within this time is not recorded again
 _MAX_REMEMBERED = 20_000
-_NESTED = ("items", "first", "finding", "findings", "writes")  # the fields of the API's answers that hold further items
+# The fields of the API's answers that hold further items.
+_NESTED = ("items", "first", "finding", "findings", "writes", "order", "orders")
 
 
 class ViewLog:
@@ -38,7 +39,7 @@ class ViewLog:
 
 
 def shown_in(content: Any) -> Iterator[str]:
-    """Yield the ids of the writes, findings and runs in an API answer: the items that have a patient field."""
+    """Yield the ids of the writes, orders, findings and runs in an API answer: the items that have a patient field."""
     for item in content if isinstance(content, list) else [content]:
         if isinstance(item, dict):
             if "id" in item and ("patient" in item or "patients" in item):

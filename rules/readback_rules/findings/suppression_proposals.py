@@ -12,7 +12,7 @@ from readback_rules.findings.suppressions import Suppression
 MAX_HOURS = 90 * 24
 MAX_HOURS_IF_RISKY = 12  # for a suppression that could hide a wrong or missing order
 
-WriteFacts = tuple[str, str, list[Difference]]  # the resource type, the verdict's reason, and the differences
+WriteFacts = tuple[str, str, list[Difference]]  # the resource type, the reason or cause, and the differences
 
 
 class Proposal(NamedTuple):
@@ -28,6 +28,8 @@ def propose(finding: Mapping[str, Any], writes: Iterable[WriteFacts], is_erased:
     kind, proposed = finding["kind"], list[Suppression]()
     for facts in writes:
         needed = suppressions.for_finding(kind, *facts)
+        if finding.get("is_of_order"):  # Without its cause, it would also hide lost writes, or stat drafts.
+            needed = [replace(one, because=facts[1]) for one in needed]
         for suppression in needed:
             if flaw := suppression.flaw():
                 return Proposal([], obstacle=flaw)

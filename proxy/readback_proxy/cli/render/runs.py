@@ -52,6 +52,8 @@ def history(item: Item, with_bodies: bool, asked_about: Item | None) -> None:
         _call(call, with_bodies)
     for write in item["writes"]:
         show_row(clock(write["time"]), f"Write {write['id']}", marked(write["verdict"]), write["description"])
+    for order in item["orders"]:
+        show_row(clock(order["time"]), f"Order {order['id']}", marked(order["outcome"]), screens.with_edits(order))
     for claim in item["claims"]:
         what = f"{_STANCES[claim['stance']]} in a {claim['where']}"
         show_row(clock(claim["time"]), what, marked(claim["weight"] or "pending"))

@@ -1,4 +1,4 @@
-"""What the commands print about writes and findings."""
+"""What the commands print about writes, orders and findings."""
 
 import sys
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from readback_proxy.ledger.queries.views import Item
 from readback_rules.changes import words
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import dump
+from readback_rules.following import edits
 
 if TYPE_CHECKING:
     from readback_proxy.doctor.symptoms import Check
@@ -30,6 +31,17 @@ _MEANINGS = {
     "unverifiable": "Readback cannot tell what the record holds.",
     "pending": "The check has not ended yet.",
 }
+_OUTCOMES = {
+    "not_placed": "It was refused or lost.",
+    "unsigned": "It is waiting for a signature.",
+    "active": "It is live, as the agent meant it.",
+    "edited": "It is live, and differs from what the agent meant.",
+    "declined": "It ended before it was signed.",
+    "withdrawn": "Someone else stopped it after it was live.",
+    "replaced": "Another order took its place.",
+    "completed": "It was carried out, ended by the agent, or ran to its end.",
+    "unknown": "Readback cannot tell what became of it.",
+}
 _MAX_DIFFERENCES = 50
 _MAX_HISTORIES = 20
 _MAX_STEPS = 5
@@ -43,15 +55,28 @@ def writes(items: list[Item], has_older: bool) -> None:
         (clock(item["time"]), item["id"], marked(item["verdict"]), item["patient"] or "", _what_was_sent(item))
         for item in items
     ]
-    # A pipe gets one line for each write. A narrow terminal gets two, rather than a column of single words.
+    _listing(rows, "TIME (UTC)", "ID", "VERDICT", "PATIENT", "WHAT")
+    _footer("writes", len(items), has_older)
+    if items:
+        caveat()
+
+
+def orders(items: list[Item], has_older: bool) -> None:
+    rows = [
+        (clock(one["time"]), one["id"], marked(one["outcome"]), one["source"], one["patient"] or "", with_edits(one))
+        for one in items
+    ]
+    _listing(rows, "TIME (UTC)", "ID", "OUTCOME", "SOURCE", "PATIENT", "WHAT")
+    _footer("orders", len(items), has_older)
+
+
+def _listing(rows: Sequence[tuple[Text | str, ...]], *heads: str) -> None:
+    """A pipe gets one line for each row. A narrow terminal gets two, rather than a column of single words."""
     if sys.stdout.isatty() and Console().width < 120:
         for *head, what in rows:
             show(Text("  ").join(map(as_text, head)), Padding(as_text(what), (0, 0, 0, 2), expand=False))
     elif rows:
-        show(table_of(rows, "TIME (UTC)", "ID", "VERDICT", "PATIENT", "WHAT"), width=1000)
-    _footer("writes", len(items), has_older)
-    if items:
-        caveat()
+        show(table_of(rows, *heads), width=1000)
 
 
 def findings(items: list[Item], has_older: bool) -> None:
@@ -95,19 +120,21 @@ def review(result: Item) -> None:
 def recheck(result: Item) -> None:
     for item in result["items"]:
         show_row(item["id"], item["patient"], _what_was_sent(item))
-        change = f"The verdict was {item['was']}, and is now {item['verdict']}."
-        if item["was"] == item["verdict"]:
-            change = f"The verdict is still {item['was']}."
-        indented(
-            item["obstacle"] and f"Readback could not tell: {item['obstacle']}.",
-            change,
-            item["holds_now"] and f"The record now holds {item['holds_now']}.",
-        )
+        indented(*_rechecked(item, "verdict"), item["holds_now"] and f"The record now holds {item['holds_now']}.")
+        show("")
+    for item in result["orders"]:
+        show_row(f"Order {item['id']}", item["patient"], with_edits(item))
+        indented(*_rechecked(item, "outcome"))
         show("")
     for finding in _findings_of(result["items"], result["finding"]).values():
         _finding(finding)
         show("")
     caveat()
+
+
+def _rechecked(item: Item, what: str) -> tuple[str, str]:
+    change = f"is still {item['was']}" if item["was"] == item[what] else f"was {item['was']}, and is now {item[what]}"
+    return item["obstacle"] and f"Readback could not tell: {item['obstacle']}.", f"The {what} {change}."
 
 
 def changes(items: list[Item], before: Item) -> None:
@@ -131,18 +158,19 @@ def update(item: Item, time: str) -> None:
 
 
 def histories(items: list[Item], with_bodies: bool, asked_about: Item | None) -> None:
-    """`asked_about` is the finding whose id the user gave, if any."""
-    these = "this write" if len(items) == 1 else f"these {len(items):,} writes"
+    """`items` are all writes, or all orders. `asked_about` is the finding whose id the user gave, if any."""
+    what, history = ("order", _order) if items and "outcome" in items[0] else ("write", _history)
+    these = f"this {what}" if len(items) == 1 else f"these {len(items):,} {what}s"
     introduce(asked_about, f"This finding is about {these}:" if items else "")
     for item in items[:_MAX_HISTORIES]:
-        _history(item, with_bodies)
+        history(item, with_bodies)
     for finding in _findings_of(items).values():
         if not asked_about or finding["id"] != asked_about["id"]:
             _finding(finding)
             show("")
     if len(items) > _MAX_HISTORIES:
-        show(f"{len(items) - _MAX_HISTORIES} more writes are in --json.")
-    if items:
+        show(f"{len(items) - _MAX_HISTORIES} more {what}s are in --json.")
+    if items and what == "write":
         caveat()
 
 
@@ -207,10 +235,55 @@ def _history(item: Item, with_bodies: bool) -> None:
             show(Text.assemble(as_text(contrast.in_words()), " (", kind, ")"))
             show(*(as_text(f"  at {path}", "dim") for path in contrast.paths))
         show("")
+    if order := item["order"]:
+        show(table_of([*([("Order", order["id"])] if order["id"] != item["id"] else []), *_outcome(order)]), "")
     if with_bodies:
-        for name in ("request", "answer", "earlier", "stored"):
-            lines = msgspec.json.format(dump(item[name])).decode().split("\n")
-            show(Text(name.capitalize(), "bold"), *lines, "", width=10**6)
+        _bodies(item, "request", "answer", "earlier", "stored")
+
+
+def _order(item: Item, with_bodies: bool) -> None:
+    rows = [
+        ("Order", item["id"]),
+        ("Time (UTC)", clock(item["time"])),
+        ("Patient", item["patient"]),
+        ("Agent", agent(item)),
+        ("Run", item["run"]),
+        ("Source", item["source"]),
+        ("The agent meant", item["description"]),
+        ("The chart last held", item["stored"] and what_is_stored(item)),
+        *_outcome(item),
+    ]
+    show(table_of([row for row in rows if row[1]]), "")
+    if with_bodies:
+        _bodies(item, "meant", "stored")
+
+
+def _outcome(order: Item) -> list[tuple[str, Text | str]]:
+    last = f"last at {clock(order['last_read'])}" if order["last_read"] else "not since it was placed"
+    following = f"next at {clock(order['next_read'])}" if order["next_read"] else "it is not followed any further"
+    rows: list[tuple[str, Text | str]] = [
+        ("Outcome", Text.assemble(marked(order["outcome"]), f": {_OUTCOMES[order['outcome']]}")),
+        ("Chart read", f"{last}; {following}"),
+    ]
+    for number, step in enumerate(order["history"]):
+        why = "; ".join(filter(None, (step["reason"], _edits(step))))
+        said = f"{clock(step['time'])}  {step['outcome']}, from the {step['by']}{f': {why}' if why else ''}"
+        rows.append(("" if number else "History", said))
+    return rows
+
+
+def with_edits(order: Item) -> str:
+    return f"{order['description']} ({_edits(order)})" if order["differences"] else str(order["description"])
+
+
+def _edits(item: Item) -> str:
+    return edits.in_words(msgspec.convert(item["differences"], list[Difference]), ("meant", "now"))
+
+
+def _bodies(item: Item, *names: str) -> None:
+    for name in names:
+        lines = msgspec.json.format(dump(item[name])).decode().split("\n")
+        show(Text(name.capitalize(), "bold"), *lines, "", width=10**6)
 
 
 def _findings_of(writes: list[Item], extra: Item | None = None) -> dict[str, Item]:

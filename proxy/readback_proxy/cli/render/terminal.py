@@ -13,11 +13,11 @@ from rich.table import Table
 from rich.text import Text
 
 _STYLES = {
-    **dict.fromkeys(("confirmed", "ok", "borne_out"), "green"),
+    **dict.fromkeys(("confirmed", "ok", "borne_out", "active"), "green"),
     **dict.fromkeys(
         ("not_stored", "altered", "stored_despite_error", "critical", "failed", "contradicted"), "bold red"
     ),
-    **dict.fromkeys(("unverifiable", "no_effect", "warning", "in_doubt"), "yellow"),
+    **dict.fromkeys(("unverifiable", "no_effect", "warning", "in_doubt", "unknown", "edited", "withdrawn"), "yellow"),
 }
 
 

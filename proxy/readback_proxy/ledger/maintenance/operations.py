@@ -167,7 +167,9 @@ class Maintenance:
                 oldest = await asyncio.to_thread(self._reader.time_at, 0)
                 result = await self.prune(min(time.time() - days * DAY, oldest + DAY))
                 if result["held_back"]:
-                    log.warning("retention waits for an open check, an exporter or a critical finding", extra=result)
+                    log.warning(
+                        "retention waits for a check, an order, an exporter or a critical finding", extra=result
+                    )
             except Exception:
                 log.exception("retention failed")
             await asyncio.sleep(RETENTION_INTERVAL)
@@ -218,7 +220,9 @@ class Maintenance:
         reader, start = self._reader, self._reader.first_position() - 1
         critical = [] if self.has_hub else reader.unsettled_critical()
         writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in critical))
-        needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
+        writes += tuple(overviews.oldest_followed_order(reader, time.time()))
+        subjects = {*writes, *map(exchange_of, writes)}
+        needed = min((entry.position - 1 for entry in reader.about(subjects, ())), default=end)
         in_force = (entry.position - 1 for entry in overviews.suppressions(reader, time.time()))
         needed = min([needed, *in_force])
         return start, reader.all_older_until(before, start, end), needed

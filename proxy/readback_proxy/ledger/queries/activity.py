@@ -1,10 +1,12 @@
-"""Counts the reads, writes, verdicts and findings after a position in the ledger."""
+"""Counts the reads, writes, orders and findings after a position in the ledger."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from readback_proxy.ledger.queries import views
+from readback_proxy.ledger.queries.filters import ORDERS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules.events import Raised, ReadRelayed
 
@@ -13,16 +15,14 @@ class Activity(Struct):
     reads: int
     writes: int
     verdicts: dict[str, int]
+    outcomes: dict[str, int]  # of the orders, so far
     findings: list[views.Item]
 
 
 def since(reader: Reader, start: int) -> Activity:
-    """Leave out findings about writes from before `start`, whose checks may have gone on after it."""
-    writes, verdicts, position = set[str](), Counter[str](), start
-    while page := reader.writes(Filter(), position):
-        ids, position = [write for _, write in page], page[-1][0]
-        writes.update(ids)
-        verdicts.update(item["verdict"] for item in views.writes(reader, ids))
+    """Leave out findings about writes and orders from before `start`, whose checks may have gone on after it."""
+    writes = {item["id"]: item["verdict"] for item in _items(reader, WRITES, start)}
+    orders = {item["id"]: item["outcome"] for item in _items(reader, ORDERS, start)}
 
     reads, findings = 0, dict[str, None]()
     position, end = start, reader.last_position()
@@ -31,10 +31,17 @@ def since(reader: Reader, start: int) -> Activity:
         for event in (entry.event for entry in entries):
             if not isinstance(event, Raised):
                 reads += 1
-            elif event.write in writes or not _is_write(reader, event.write):
+            elif event.write in writes or event.write in orders or not _is_of_a_write_or_order(reader, event):
                 findings[event.subject] = None
-    return Activity(reads, len(writes), dict(verdicts.most_common()), views.findings(reader, list(findings)))
+    verdicts, outcomes = (dict(Counter(found.values()).most_common()) for found in (writes, orders))
+    return Activity(reads, len(writes), verdicts, outcomes, views.findings(reader, list(findings)))
 
 
-def _is_write(reader: Reader, subject: str) -> bool:
-    return any(item["action"] for item in views.writes(reader, [subject]))
+def _items(reader: Reader, listing: Listing, position: int) -> Iterator[views.Item]:
+    while page := listing.find(reader, Filter(), position):
+        yield from listing.view(reader, [name for _, name in page])
+        position = page[-1][0]
+
+
+def _is_of_a_write_or_order(reader: Reader, event: Raised) -> bool:
+    return event.is_of_order or bool(views.writes(reader, [event.write]))

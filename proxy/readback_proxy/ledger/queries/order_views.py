@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from readback_proxy.ledger.queries import orders, views
 from readback_proxy.ledger.queries.views import ERASED_TEXT, Item
-from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir.values import iso
@@ -15,6 +15,22 @@ def items(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of = orders.events_of(reader, ids, ("detail",))
     found = [(name, _order(order, entries_of[name])) for name in ids if (order := fold(entries_of[name]))]
     return views.with_agents(reader, found)
+
+
+def order_in_full(reader: Reader, name: str) -> Item | None:
+    """Return one order with what the agent meant, what the chart last held, and its writes and findings."""
+    entries = reader.about([name], WITH_BLOBS)
+    if not (order := fold(entries)):
+        return None
+    [item] = views.with_agents(reader, [(name, _order(order, entries))])
+    subjects = list(dict.fromkeys([name, *(one.through or name for one in views.of_type(entries, events.Ordered))]))
+    findings = dict.fromkeys(finding for subject in subjects for finding in reader.findings_of(subject))
+    return item | {
+        "meant": order.meant or None,
+        "stored": order.seen if order.resource_id else None,
+        "writes": views.writes(reader, subjects),
+        "findings": views.findings(reader, list(findings)),
+    }
 
 
 def _order(order: FollowedOrder, entries: list[Entry]) -> Item:

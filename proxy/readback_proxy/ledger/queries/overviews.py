@@ -50,23 +50,28 @@ def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, 
     return reader.column(ranked, (*values, limit, offset))
 
 
-def most_urgent_write(reader: Reader, finding: str) -> str | None:
-    """Return the most urgent write that a finding is not cleared for, and of several such the latest."""
+def most_urgent(reader: Reader, finding: str) -> str | None:
+    """Return the most urgent write or order that a finding is not cleared for, and of several such the latest."""
     raised = views.of_type(reader.about([finding], ()), events.Raised)
     cleared = set(
         reader.column("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
     )
     raised.reverse()
     for event in sorted(raised, key=lambda one: (one.write in cleared, one.urgency)):
-        if writes := views.writes_of(event):
-            return writes[-1]
+        if about := (event.write,) if event.is_of_order else views.writes_of(event):
+            return about[-1]
     return None
 
 
 def patients(reader: Reader, subject: str) -> list[str]:
-    """Return the patients of a write, finding or run. If an order went to the wrong one, the intended is first."""
+    """Return the patients of any subject. If an order went to the wrong one, the intended is first."""
     details = (entry.event.detail for entry in reader.about([subject]))
     return list(dict.fromkeys(patient for detail in details if detail for patient in detail.patients))
+
+
+def oldest_followed_order(reader: Reader, now: float) -> list[str]:
+    """Return one id, or none. An overdue order does not count, since its sidecar may be gone for good."""
+    return reader.column("SELECT id FROM orders WHERE due > ? ORDER BY position + 0 LIMIT 1", (int(now * 1000),))
 
 
 def paging(reader: Reader) -> int:

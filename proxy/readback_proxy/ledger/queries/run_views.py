@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from readback_proxy.ledger.queries import agents, views
+from readback_proxy.ledger.queries import agents, order_views, views
 from readback_proxy.ledger.queries.views import ERASED_TEXT, Item, of_type
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
@@ -16,7 +16,7 @@ def runs(reader: Reader, ids: Sequence[str]) -> list[Item]:
 
 
 def run_in_full(reader: Reader, run: str) -> Item | None:
-    """Return one run with its calls, claims, messages, writes and findings."""
+    """Return one run with its calls, claims, messages, writes, orders and findings."""
     entries = reader.exchange(run) if run and "." not in run else []
     if (item := _run(run, entries)) is None:
         return None
@@ -28,6 +28,7 @@ def run_in_full(reader: Reader, run: str) -> Item | None:
         "claims": _claims(entries, weights),
         "messages": [message for text in spoken for message in parsed(text)],
         "writes": views.writes(reader, [write for _, write in reader.writes(named)]),
+        "orders": order_views.items(reader, [order for _, order in reader.orders(named)]),
         "findings": views.findings(reader, [finding for _, finding in reader.findings(named)]),
     }
 

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
-from readback_proxy.ledger.queries import agents
+from readback_proxy.ledger.queries import agents, order_links
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Event
-from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 
@@ -21,15 +20,18 @@ _MAX_SENTENCES = 10
 
 def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of = _by_subject(reader, ids)
-    return with_agents(reader, [(write, _write(write, entries_of[write])) for write in ids if entries_of[write]])
+    known = [write for write in ids if of_type(entries_of[write], events.Intended, events.Judged)]
+    return with_agents(reader, [(write, _write(write, entries_of[write])) for write in known])
 
 
 def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of, states = _by_subject(reader, ids), reader.states(ids)
+    about = {one for entries in entries_of.values() for one in _subjects(of_type(entries, events.Raised))}
+    orders = order_links.orders_of(reader, about)
     found = [
-        (raised.write, _finding(name, entries_of[name], *states[name]))
+        (raised.write, _finding(name, entries_of[name], orders, *states[name]))
         for name in ids
-        if name in states and (raised := _last(entries_of[name][::-1], events.Raised))
+        if name in states and (raised := last(entries_of[name][::-1], events.Raised))
     ]
     return with_agents(reader, found)
 
@@ -64,44 +66,6 @@ def configurations(reader: Reader, count: int) -> list[Item]:
     ]
 
 
-def write_in_full(reader: Reader, write: str) -> Item | None:
-    """Return one write with all that the ledger holds of it."""
-    entries = reader.about({write, events.exchange_of(write)}, ("detail", "body"))
-    own = [entry for entry in entries if entry.event.subject == write]
-    if not _last(own, events.Intended) and not _last(own, events.Judged):
-        return None
-    [item] = with_agents(reader, [(write, _write(write, own))])
-    item |= {"task": None, "request": None, "answer": _answer(write, entries)}
-    requested = _last(entries, events.Requested)
-    if requested and (asked := requested.detail):
-        body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
-        item["request"] = {"method": requested.method, "target": asked.target, "headers": asked.headers, "body": body}
-        item["task"] = asked.task
-    prior_state, judged = _last(own, events.ReadEarlier), _current_verdict(own)
-    verdicts = [(entry.time, entry.event.verdict) for entry in own if isinstance(entry.event, events.Judged)]
-    return item | {
-        "verdicts": [{"time": iso(time), "verdict": verdict} for time, verdict in verdicts],
-        "earlier": prior_state and _body(prior_state.body, {}),
-        "stored": judged and _body(judged.body, {}),
-        "findings": findings(reader, reader.findings_of(write)),
-    }
-
-
-def _answer(write: str, entries: list[Entry]) -> Item | None:
-    if not (answered := _last(entries, events.Answered)):
-        return None
-    headers = answered.detail.headers if answered.detail else {}
-    answer: Item = {"status": answered.status, "handed": answered.handed, "failure": answered.failure}
-    answer |= {"hold": None, "job": None, "headers": headers, "body": _body(answered.body, headers)}
-    if finished := _last(entries, events.Finished):
-        job_headers = finished.detail.headers if finished.detail else {}
-        answer["job"] = {"status": finished.status, "headers": job_headers, "body": _body(finished.body, {})}
-    if handed := _last(entries, events.Handed):
-        hold = {"outcome": handed.outcome, "seconds": handed.seconds, "body": _body(handed.body, {})}
-        answer.update(handed=handed.status, hold=hold | {"corrected": write in handed.corrected})
-    return answer
-
-
 def with_agents(reader: Reader, found: list[tuple[str, Item]]) -> list[Item]:
     """Fill in each item's agent. An item is paired with the id of the write, call or claim that it sent."""
     labels = {subject: (item["agent"] or "", item["agent_version"] or "") for subject, item in found}
@@ -125,18 +89,18 @@ def details(found: Sequence[Event]) -> list[Any]:
     return [event.detail for event in found if event.detail]
 
 
-def _last(entries: list[Entry], kind: type[E]) -> E | None:
+def last(entries: list[Entry], kind: type[E]) -> E | None:
     return next(reversed(of_type(entries, kind)), None)
 
 
-def _current_verdict(entries: list[Entry]) -> events.Judged | None:
+def current_verdict(entries: list[Entry]) -> events.Judged | None:
     """Return the latest verdict. A sidecar's own outranks one that a hub presumed, whichever came first."""
     return min(reversed(of_type(entries, events.Judged)), key=lambda one: one.presumed, default=None)
 
 
 def _write(write: str, entries: list[Entry]) -> Item:
-    intended, judged = _last(entries, events.Intended), _current_verdict(entries)
-    known, joined = intended or judged, _last(entries, events.Joined)
+    intended, judged = last(entries, events.Intended), current_verdict(entries)
+    known, joined = intended or judged, last(entries, events.Joined)
     # These defaults stand in for a detail that was erased, or whose event has not happened.
     unknown: Any = known and known.resource_type
     sent = (intended and intended.detail) or events.WriteDetail(resource_type=unknown, description="")
@@ -161,7 +125,11 @@ def _write(write: str, entries: list[Entry]) -> Item:
     }
 
 
-def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> Item:
+def _subjects(raised: list[events.Raised]) -> list[str]:
+    return [subject for event in raised for subject in (event.write, *(event.about or ()))]
+
+
+def _finding(finding: str, entries: list[Entry], orders: dict[str, str], state: str, urgency: str) -> Item:
     raised = of_type(entries, events.Raised)
     first, known = raised[0], details(raised)
     history = [
@@ -170,6 +138,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         if isinstance(event := entry.event, events.Cleared | events.Reviewed)
     ]
     is_of_conversation = first.about is not None and not first.is_filed_by_name
+    its_orders = list(dict.fromkeys(orders[subject] for subject in _subjects(raised) if subject in orders))
     return {
         "id": finding,
         "time": iso(entries[0].time),
@@ -186,6 +155,9 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "urgency": urgency,
         "suppressed_by": raised[-1].suppressed_by,
         "writes": list(dict.fromkeys(write for event in raised for write in writes_of(event))),
+        "order": next(iter(its_orders), None),
+        "orders": its_orders,
+        "is_of_order": first.is_of_order,
         "run_id": events.exchange_of(first.write) if is_of_conversation else None,
         "repeats": first.repeats,
         "state": state,
@@ -222,14 +194,3 @@ def _history_item(entry: Entry, event: events.Cleared | events.Reviewed) -> Item
         "reason": why.reason,
         "reached_patient": event.reached_patient if isinstance(event, events.Reviewed) else None,
     }
-
-
-def _body(body: bytes | None, headers: dict[str, str], content_encoding: str = "") -> Any:
-    """Return a body parsed if it is JSON or FHIR XML, and as text otherwise."""
-    if not body:
-        return None
-    try:
-        body = bodies.decompress(body, content_encoding)
-        return formats.parse(body, headers.get("content-type", ""))
-    except bodies.Unreadable:
-        return body.decode(errors="backslashreplace")

@@ -14,7 +14,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from readback_exporters.sinks import Sink, Undelivered
+from readback_exporters.sinks import Sink, Undelivered, is_news
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage.follower import INTERVAL
 from readback_proxy.ledger.storage.reader import Reader
@@ -95,7 +95,7 @@ class ExportCursor:
             for start in range(0, len(entries), sink.batch):
                 some = entries[start : start + sink.batch]
                 self._oldest = some[0].time
-                if due := [entry for entry in some if _key(entry) not in self._sent_early]:
+                if due := [entry for entry in some if is_news(entry) and _key(entry) not in self._sent_early]:
                     await sink.send(due)
                 self._sent_early -= set(map(_key, some))
                 await self._move(some[-1].position)

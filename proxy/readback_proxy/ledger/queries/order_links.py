@@ -1,0 +1,29 @@
+"""Finds the order that a write or a tool call belongs to. It blocks."""
+
+from collections.abc import Collection
+
+from readback_proxy.ledger.storage.dialect import json_list
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules.events import Intended, Judged
+
+
+def orders_of(reader: Reader, subjects: Collection[str]) -> dict[str, str]:
+    """Return the order that each subject began, or else the one that it repeats or whose resource it wrote to."""
+    found = _begun_by(reader, subjects)
+    others = [subject for subject in subjects if subject not in found]
+    for entry in reader.about(others) if others else ():
+        event = entry.event
+        if isinstance(event, Intended) and event.repeats and _begun_by(reader, [event.repeats]):
+            found[event.subject] = event.repeats
+        elif isinstance(event, Intended | Judged) and event.detail and event.detail.resource_id:
+            # The chart must match too, since another tenant may use the same id for another patient's order.
+            charts = {reader.index(f"{event.resource_type} {patient}") for patient in event.detail.patients}
+            same = "SELECT id, chart FROM orders WHERE resource = ? ORDER BY position"
+            rows = reader.rows(same, (reader.index(event.detail.resource_id),))
+            if matches := [order for order, chart in rows if chart in charts]:
+                found[event.subject] = matches[-1]
+    return found
+
+
+def _begun_by(reader: Reader, subjects: Collection[str]) -> dict[str, str]:
+    return dict(reader.rows(f"SELECT id, id FROM orders WHERE id {reader.sql.in_list}", (json_list(subjects),)))
