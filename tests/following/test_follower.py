@@ -167,3 +167,20 @@ async def test_an_order_is_first_looked_for_with_its_own_token_since_another_may
         await proxy.idle()
     await look(proxy)
     assert (await outcomes(proxy), await proxy.alarms()) == (["active", "active"], [])
+
+
+@pytest.mark.parametrize("is_the_agents", [True, False], ids=["the agent's", "someone else's"])
+async def test_a_stop_just_before_a_write_is_collateral_unless_it_is(start, ehr, is_the_agents):
+    proxy = await start(ehr.base, follow=NEVER)
+    await proxy.sidecar.services.later_looks.stop()
+    ehr.seed(order(1, id="old"))
+    if is_the_agents:
+        await proxy.fhir("PATCH MedicationRequest/old", STOP, PATCH)
+    else:
+        clinician(ehr, "old", status="stopped")
+    name = (await proxy.fhir(CREATE, order(2))).json["id"]
+    await proxy.idle()
+    old, new = (ehr.store.current("MedicationRequest", one)["meta"] for one in ("old", name))
+    old["lastUpdated"] = new["lastUpdated"]
+    await proxy.sidecar.services.follower.recheck([(await orders(proxy))[-1]["id"]])
+    assert await proxy.alarms() == ([] if is_the_agents else ["warning collateral_change"])

@@ -9,7 +9,7 @@ from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import Entry, Intended, Judged
+from readback_rules.events import Entry, Intended, Judged, Requested
 from readback_rules.fhir import bodies
 from readback_rules.following.observing import AgentWrite
 
@@ -51,7 +51,12 @@ def recorded(
     """Return a ledger's writes that may have touched these resources. This blocks."""
     found = reader.writes(Filter(patient=patient), 0, _MAX_WRITES, newest=True)
     recent = [write for _, write in found if time_of_id(write) >= since - 1]
-    writes = (_write(entries, resource_type) for entries in orders.events_of(reader, recent).values())
+    # A write that is not in a Bundle shares its subject with its request.
+    own = (
+        [one for one in its if not isinstance(one.event, Requested)]
+        for its in orders.events_of(reader, recent).values()
+    )
+    writes = (_write(entries, resource_type) for entries in own if entries)
     return [write for write in writes if write and (write.key is None or write.key in keys)]
 
 
