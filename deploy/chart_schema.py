@@ -20,8 +20,8 @@ DURATION = {"type": "string", "pattern": r"^(\d+[dhms])+$"}
 NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
 
 SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
-SET_BY_CHART |= {"model_listen", "mcp_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
-_PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream"), r"^https?://[^/@]+(/|$)")
+SET_BY_CHART |= {"model_listen", "mcp_listen", "cds_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
+_PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream", "cds_upstream"), r"^https?://[^/@]+(/|$)")
 _PATTERNS["quiet_until"] = r"^(\d{4}[-/]\d\d[-/]\d\d.*|\d\d? [A-Za-z]{3} \d{4})?$"
 # A password in a URL would be in a ConfigMap.
 _PATTERNS["redis"] = r"^(rediss?(\+sentinel|\+cluster)?://([^:/@]+@)?[^/@]+(/[^@]*)?)?$"
@@ -94,7 +94,7 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
     rulePacks=LABELS | {"propertyNames": {"pattern": r"^rules-[\w-]+\.yaml$"}},
     sidecar=fields(
         **dict.fromkeys(("enabled", "native"), FLAG),
-        **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort"), PORT),
+        **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort", "cdsPort"), PORT),
         **dict.fromkeys(("env", "volumeMounts"), LIST),
         resources=MAP,
     ),

@@ -83,6 +83,7 @@ Cap = Literal[
     "open_checks",
     "recent_orders",
     "later_looks",
+    "feedback",
     "unheard_creates",
     "whereabouts",
     "open_runs",
@@ -166,7 +167,7 @@ class Metrics:
         requests = counter("requests", "The agent's requests, by the status that it got.", "traffic", "status")
         latency = self._histogram("request_duration", "Time from request to end of answer.", _LATENCIES, "traffic")
         reads = counter("extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status")
-        _start_at_zero(self._tapped, ("model", "mcp", "transcript"), _READINGS)
+        _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript"), _READINGS)
         # The request path looks its series up in these, which is several times faster than `labels`.
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
         self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}

@@ -38,6 +38,7 @@ sidecar:
   adminPort: 9464
   modelPort: 8081  # with config.model_upstream
   mcpPort: 8082  # with config.mcp_upstream
+  cdsPort: 8083  # with config.cds_upstream; the EHR calls it, so it is open beyond the pod
   env: []  # such as OTEL_EXPORTER_OTLP_ENDPOINT
   volumeMounts: []  # of workload.volumes, such as a projected token
   resources:

@@ -461,9 +461,15 @@ class Ordered(Event, kw_only=True):
     is_stat: bool = False
     is_misreported: bool = False  # the agent's write has a finding of its own
     scoped: bool = False  # as in `Requested`
+    is_automatic: bool = False  # a system action, which the EHR applies with no click
+    choice: tuple[int, int] | None = None  # for one of a card's alternatives, the card's number and its own, from 0
     agent: str = ""
     agent_version: str = ""
     detail: OrderDetail | None = None
+
+
+class FeedbackDetail(Detail, kw_only=True):
+    reason: str = ""  # the reasons that the clinician chose for overriding the card
 
 
 class FeedbackGiven(Event, kw_only=True):
@@ -474,7 +480,8 @@ class FeedbackGiven(Event, kw_only=True):
     is_accepted: bool
     at: float
     due: float  # when to look at the order next
-    detail: Detail | None = None
+    is_passed_over: bool = False  # another of the card's alternatives was accepted
+    detail: FeedbackDetail | None = None
 
 
 class OrderReadDetail(Detail, kw_only=True):

@@ -263,3 +263,11 @@ def test_a_tap_is_given_to_the_agent_with_its_upstreams_path():
         for words in ("http://127.0.0.1:8081/v1", "http://127.0.0.1:7000/mcp", "mcp_listen: 127.0.0.1:7000")
     )
     assert "round Readback" in render(*flags, "--set", "agent.env[0].name=OPENAI_BASE_URL", ok=False)
+
+
+def test_the_cds_tap_is_open_to_the_ehr_on_a_port_of_its_own():
+    flags = ("--values", ROOT / "deploy/examples/production.yaml", "--set", "config.cds_upstream=http://127.0.0.1:8000")
+    rendered = render(*flags, "--set", "networkPolicy.enabled=true")
+    wanted = ("cds_listen: 0.0.0.0:8083", "{name: readback-cds, containerPort: 8083}", "ports: [{port: 8083}]")
+    assert all(words in rendered for words in wanted)
+    assert "cdsPort" in render(*flags, "--set", "agent.ports[0].containerPort=8083", ok=False)

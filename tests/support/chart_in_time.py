@@ -12,7 +12,7 @@ from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import Write
 from readback_rules.findings import of_orders
 from readback_rules.findings.finding import Policy
-from readback_rules.following import deciding, observing, placing, times
+from readback_rules.following import candidates, deciding, observing, placing, times
 from readback_rules.following.order import StandingFinding, fold
 from readback_rules.verdicts.case import Judgement, PriorState, Reply, of_no_write
 
@@ -104,7 +104,7 @@ class ChartInTime:
         due = [order for order in orders if times.is_time(order, USUAL, self.now)]
         chart, reply = observing.Chart(now=self.now), None
         if to_read := list(filter(deciding.needs_a_read, due)):
-            steps = observing.read_chart(of_no_write(BASE, self.now), to_read)
+            steps = candidates.read_chart(of_no_write(BASE, self.now), to_read)
             try:
                 while True:
                     reply = self._reply(steps.send(reply).target.removeprefix(f"{BASE.path}/"))

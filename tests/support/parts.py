@@ -86,6 +86,14 @@ def sekmet(folder, **behaviour):
     return running([program, "serve", "--config", "config.yaml"], base, folder)
 
 
+def healthchain(folder):
+    """A CDS Hooks service that is built on HealthChain."""
+    python, port = PARTS / "healthchain/bin/python", free_port()
+    need(python.exists(), "the CDS Hooks library healthchain: run `make parts`")
+    command = [python, "-I", ROOT / "tests/parts/cds_service.py", str(port)]
+    return running(command, f"http://127.0.0.1:{port}", folder, ready="cds/cds-discovery")
+
+
 def medplum(folder):
     modules, port = PARTS / "medplum/node_modules", free_port()
     need(shutil.which("node") and modules.exists(), "Node and Medplum's router: run `make parts`")

@@ -26,6 +26,9 @@
     {{- with .Values.sidecar.env }}{{ toYaml . | nindent 4 }}{{ end }}
   ports:
     - {name: readback-admin, containerPort: {{ .Values.sidecar.adminPort }}}
+    {{- if .Values.config.cds_upstream }}
+    - {name: readback-cds, containerPort: {{ .Values.sidecar.cdsPort }}}
+    {{- end }}
   {{- include "readback.probes" . | nindent 2 }}
   resources: {{ toYaml .Values.sidecar.resources | nindent 4 }}
   securityContext: {{ include "readback.ownSecurity" . | nindent 4 }}

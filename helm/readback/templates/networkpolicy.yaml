@@ -14,6 +14,9 @@ spec:
     - from: {{ toYaml . | nindent 8 }}
       ports: [{port: {{ $.Values.sidecar.adminPort }}}]
     {{- end }}
+    {{- if .Values.config.cds_upstream }}
+    - ports: [{port: {{ .Values.sidecar.cdsPort }}}]
+    {{- end }}
     {{- range .Values.agent.ports }}
     - ports: [{port: {{ .containerPort }}, protocol: {{ .protocol | default "TCP" }}}]
     {{- end }}

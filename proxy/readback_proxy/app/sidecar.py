@@ -33,11 +33,12 @@ from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
 from readback_proxy.replay.shadow import check_shadow_address
+from readback_proxy.taps.cds import CdsTap
 from readback_proxy.taps.interception import intercepting
 from readback_proxy.taps.mcp import McpTap
 from readback_proxy.taps.model import ModelTap
 from readback_proxy.taps.submissions import Submissions
-from readback_proxy.taps.tap import Tap
+from readback_proxy.taps.tap import ConversationTap, Tap
 from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
@@ -147,7 +148,9 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
             stack.push_async_callback(runner.cleanup)
             key = f"{tap.name}_listen"
-            taps[tap.name] = listeners[tap.url] = await listen(runner, key, Address.parse(key, tap.listen))
+            taps[tap.name] = await listen(runner, key, Address.parse(key, tap.listen))
+            if isinstance(tap, ConversationTap):  # Only the agent's own requests are intercepted.
+                listeners[tap.url] = taps[tap.name]
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
@@ -189,6 +192,8 @@ def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prom
     taps: list[Tap] = [ModelTap(config, intake, decisions, metrics.on_tap)] if config.settings.model_upstream else []
     if config.settings.mcp_upstream:
         taps.append(McpTap(config, intake, metrics.on_tap))
+    if config.settings.cds_upstream:
+        taps.append(CdsTap(config, services.suggestions if services else None, metrics.on_tap))
     return taps
 
 

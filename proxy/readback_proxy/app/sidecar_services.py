@@ -22,6 +22,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.following.agent_writes import LocalAgentWrites
 from readback_proxy.following.charts import ChartLooks
 from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.from_suggestions import OrdersOfSuggestions
 from readback_proxy.following.from_writes import OrdersOfWrites
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.maintenance.operations import Maintenance
@@ -104,6 +105,7 @@ class SidecarServices(Services):
             self._flush,
             self._finish_rules,
             self.orders_of_writes.stop,
+            self.suggestions.stop,
             self.checker.stop,
             self.rechecker.stop,
             self.later_looks.stop,
@@ -176,6 +178,7 @@ class SidecarServices(Services):
         charts = ChartLooks(self._config, reader, reads, self.checker.callers, agent_writes)
         self.follower = OrderFollower(ledger, reader, self.later_looks, charts)
         self.orders_of_writes: OrdersOfWrites = OrdersOfWrites(ledger, reader, self.follower, open_writes)
+        self.suggestions = OrdersOfSuggestions(ledger, reader, self.follower, borrows=not reads.own)
 
     def _build_runs(self, searches: ChartSearches, shared: "SharedCorrections | None") -> None:
         config, ledger, reader, traffic = self._config, self.ledger, self._check_reader, self.traffic
@@ -237,7 +240,7 @@ class SidecarServices(Services):
     @property
     def pending(self) -> int:
         checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.evaluator.pending
-        checking += self.later_looks.pending + self.orders_of_writes.pending
+        checking += self.later_looks.pending + self.orders_of_writes.pending + self.suggestions.pending
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:

@@ -110,8 +110,10 @@ class Settings(Struct, kw_only=True, frozen=True):
     model_listen: Annotated[str, _address("The address to which the agent sends model requests.")] = "127.0.0.1:8081"
     mcp_upstream: Annotated[str, _url("The agent's MCP server. Set it to check what its tools report.")] = ""
     mcp_listen: Annotated[str, _address("The address to which the agent sends MCP requests.")] = "127.0.0.1:8082"
-    tap_ca: Annotated[_File, _file("More PEM certificates to trust for the model, MCP server and claims_url.")] = None
-    tap_timeout: Annotated[float, _timeout("How long the model or MCP server may stay silent.", le=86400)] = 600
+    cds_upstream: Annotated[str, _url("The agent's CDS Hooks service. Set it to follow what it suggests.")] = ""
+    cds_listen: Annotated[str, _address("The address to which the EHR sends CDS Hooks calls.")] = "127.0.0.1:8083"
+    tap_ca: Annotated[_File, _file("More PEM certificates to trust for the taps' upstreams and claims_url.")] = None
+    tap_timeout: Annotated[float, _timeout("How long a tap's upstream may stay silent.", le=86400)] = 600
     intercept_listen: Annotated[str, _address("Run an HTTPS proxy here, for an agent whose URLs are fixed.")] = ""
     intercept_allow: Annotated[_List, _about("HOST,...", "Other hosts that the HTTPS proxy lets through unread.")] = ()
     intercept_dir: Annotated[_File, _about("DIR", "The folder of the HTTPS proxy's CA. Unset: data_dir/ca.")] = None
@@ -361,7 +363,8 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     def _check_listeners(self) -> None:
         upstreams = {"listen": self.upstream, "admin_listen": ""}
-        for tap, example in (("model", _MODEL_EXAMPLE), ("mcp", "https://tools.example.org/mcp")):
+        examples = {"model": _MODEL_EXAMPLE, "mcp": "https://tools.example.org/mcp", "cds": "http://127.0.0.1:8000"}
+        for tap, example in examples.items():
             self._require(f"{tap}_upstream", f"{tap}_listen")
             if url := getattr(self, f"{tap}_upstream"):
                 _check_base(f"{tap}_upstream", url, example)

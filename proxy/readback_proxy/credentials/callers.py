@@ -32,8 +32,11 @@ class Callers:
 
     def note(self, agent: str, run: str | None, resources: Iterable[str], credential: Credential) -> None:
         """Remember a credential with which a request about these patients or resources has just succeeded."""
+        self.keep(keys_of(agent, caller_of(credential), run, resources), credential)
+
+    def keep(self, keys: Iterable[Key], credential: Credential) -> None:
         now, woken = time.monotonic(), {}
-        for key in keys_of(agent, caller_of(credential), run, resources):
+        for key in keys:
             self._newest[key] = now, credential
             for name, (refused, wake) in list(self._waiting.get(key, {}).items()):
                 if _differs(credential, refused):

@@ -17,7 +17,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Caller, Event
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_orders
-from readback_rules.following import concerns, deciding, observing, times
+from readback_rules.following import candidates, concerns, deciding, times
 from readback_rules.following.deciding import Decision
 from readback_rules.following.observing import Chart
 from readback_rules.following.order import FollowedOrder
@@ -57,7 +57,8 @@ class ChartLooks:
         due = [order for order in orders if order.id in asked or times.is_time(order, follow, now)]
         try:
             if orders[0].detail.upstream != self.base.url:
-                decisions = [deciding.given_up(order, "its chart is not on the configured upstream") for order in due]
+                why = "its chart is not on the configured upstream"
+                decisions = [deciding.given_up(order, why if order.detail.upstream else order.reason) for order in due]
             elif not follow.follow:
                 decisions = deciding.without_following(due, now, follow)
             else:
@@ -93,7 +94,7 @@ class ChartLooks:
             case = of_no_write(self.base, now)
             case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
             credential = credential.for_fhir_version(due[0].detail.fhir_version)
-            chart, _ = await self._reads.follow(case, observing.read_chart(case, due), credential)
+            chart, _ = await self._reads.follow(case, candidates.read_chart(case, due), credential)
             if self._reads.own or not (chart.gap and chart.gap.is_locked_out):
                 break
         return chart

@@ -12,7 +12,7 @@ from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import TrackedCall
-from readback_proxy.taps.tap import Inspector, OnRequest, Tap, parse_body, tolerating_errors
+from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, parse_body, tolerating_errors
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import load
@@ -26,7 +26,7 @@ SESSION = "Mcp-Session-Id"
 _MAX_UNANSWERED = 5000
 
 
-class McpTap(Tap):
+class McpTap(ConversationTap):
     name = "mcp"
 
     def __init__(self, config: RuntimeConfig, intake: Intake | None, on_request: OnRequest) -> None:

@@ -18,7 +18,7 @@ from readback_proxy.replay.decisions import DecisionReplayer, Turn
 from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, TrackedCall
-from readback_proxy.taps.tap import Inspector, OnRequest, Tap, parse_body, tolerating_errors
+from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, parse_body, tolerating_errors
 from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
 from readback_rules.conversation.providers import registry
@@ -32,7 +32,7 @@ _READ_DELAY = 0.05  # seconds before a forwarded request is parsed, so that pars
 _HISTORY_ENDPOINTS = ("count_tokens", "input_tokens", "compact")  # these take a conversation, but do not continue it
 
 
-class ModelTap(Tap):
+class ModelTap(ConversationTap):
     name = "model"
 
     def __init__(

@@ -1,4 +1,4 @@
-"""What the model tap and the MCP tap share: each request is forwarded once, and its answer is streamed back.
+"""What the taps share: each request is forwarded once, and its answer is streamed back.
 
 An `Inspector` reads the traffic on the way. An error in the inspector never fails the request.
 
@@ -76,12 +76,11 @@ class Inspector:
 class Tap(ABC):
     name: str
 
-    def __init__(self, config: RuntimeConfig, intake: Intake | None, on_request: OnRequest) -> None:
-        """With no `intake` it only passes requests through."""
+    def __init__(self, config: RuntimeConfig, on_request: OnRequest) -> None:
         settings = config.settings
         self.url, self.listen = getattr(settings, f"{self.name}_upstream"), getattr(settings, f"{self.name}_listen")
         self.in_flight = 0
-        self._config, self._intake, self._count_request = config, intake, on_request
+        self._config, self._count_request = config, on_request
         self._upstream = Upstream(
             self.url, tap_tls(settings), connect=settings.connect_timeout, idle=settings.tap_timeout
         )
@@ -94,10 +93,8 @@ class Tap(ABC):
         await self._upstream.close()
 
     @abstractmethod
-    def inspector(
-        self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
-    ) -> Inspector:
-        """Return an inspector for this request. If `records` is false, it must record nothing."""
+    async def inspect(self, request: web.BaseRequest, prefix: str, path: str) -> Inspector:
+        """Return an inspector for this request. `prefix` is Readback's own part of its path."""
 
     def strip_run_names(self, headers: CIMultiDict[str]) -> None:
         """Keep Readback's headers from the upstream, since a run's name may identify a patient."""
@@ -107,18 +104,8 @@ class Tap(ABC):
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
             self._count_request(self.name, "not_understood")
             return _error(501, "Readback's taps carry HTTP only.")
-        inspector = Inspector()
         prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
-        if intake := self._intake:
-            checks = self._config.mode != "passthrough"
-            if checks:
-                await intake.runs.is_resumed.wait()
-            names = run_names.names_of(request.headers, prefix, self._config.agents)
-            is_overloaded = checks and intake.is_overloaded
-            inspector = self.inspector(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
-            if is_overloaded:
-                overload.count("waiting_runs")
-                inspector.report_unread("it came while too many runs waited to be evaluated")
+        inspector = await self.inspect(request, prefix, target.partition("?")[0])
         counted = 0 if request.method == "GET" else 1  # a GET may stream for ever, so a stop must not wait for it
         self.in_flight += counted
         try:
@@ -158,6 +145,33 @@ class Tap(ABC):
         inspector.reading = "failed"
         status, message = _REFUSALS[failure]
         return _error(status, message.format(tap=self.name))
+
+
+class ConversationTap(Tap):
+    def __init__(self, config: RuntimeConfig, intake: Intake | None, on_request: OnRequest) -> None:
+        """With no `intake` it only passes requests through."""
+        super().__init__(config, on_request)
+        self._intake = intake
+
+    @abstractmethod
+    def inspector(
+        self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
+    ) -> Inspector:
+        """Return an inspector for this request. If `records` is false, it must record nothing."""
+
+    async def inspect(self, request: web.BaseRequest, prefix: str, path: str) -> Inspector:
+        if not (intake := self._intake):
+            return Inspector()
+        checks = self._config.mode != "passthrough"
+        if checks:
+            await intake.runs.is_resumed.wait()
+        names = run_names.names_of(request.headers, prefix, self._config.agents)
+        is_overloaded = checks and intake.is_overloaded
+        inspector = self.inspector(intake, request, path, names, checks and not is_overloaded)
+        if is_overloaded:
+            overload.count("waiting_runs")
+            inspector.report_unread("it came while too many runs waited to be evaluated")
+        return inspector
 
 
 async def _stream(request: web.BaseRequest, answer: Response, links: Links, inspector: Inspector) -> web.StreamResponse:

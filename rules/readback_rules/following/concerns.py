@@ -57,32 +57,31 @@ def withdrawn(order: FollowedOrder, stored: Resource | None, chart: Chart, follo
 
 def unsigned(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
     deadline = times.signature_deadline(order, follow)
-    is_expected = order.is_accepted or order.key or order.first.source != "cds_hooks"
-    if order.known != "unsigned" or chart.now < deadline or not is_expected:
+    if order.known != "unsigned" or chart.now < deadline or not (order.is_expected or order.key):
         return
+    is_stat = order.latest.is_stat and order.is_expected  # Otherwise only its code and time make it the agent's.
     what, waited = order.detail.description, _span(deadline - order.waiting_since)
     resources = (order.key,) if order.key else ()
-    if order.outcome == "unknown" and order.latest.is_stat:
+    if order.outcome == "unknown" and is_stat:
         summary = f"Readback cannot tell whether {what} was signed within {waited}: {order.reason}."
         cause = "Readback cannot read whether a stat {type} was signed."
         yield Concern("unverifiable", "warning", "proxy", summary, cause, resources)
     elif order.outcome == "unsigned" and stages.asks_for_a_signature(order.meant):
         summary = f"The agent's order of {what} is still unsigned after {waited}, so nobody will act on it."
         if not order.key:
-            how = "A clinician accepted the agent's suggestion of" if order.is_accepted else "The agent asked for"
-            summary = f"{how} {what}, but after {waited} the chart has no such order."
-        severity: Severity = "critical" if order.latest.is_stat else "warning"
-        cause = f"Nobody signs the agent's {'stat ' if order.latest.is_stat else ''}{{type}} in time."
+            summary = f"{_how_it_began(order)}, but after {waited} the chart has no such order."
+        severity: Severity = "critical" if is_stat else "warning"
+        cause = f"Nobody signs the agent's {'stat ' if is_stat else ''}{{type}} in time."
         yield Concern("order_unsigned", severity, "agent", summary, cause, resources)
 
 
 def differs(order: FollowedOrder) -> Iterator[Concern]:
-    """For an order that has just been found signed."""
-    if order.is_accepted and order.known != "declined" and edits.changes_the_prescription(order.differences):
+    """For an order that has just been found signed, or whose feedback has come only after that."""
+    if order.is_accepted and "signed_edited" in order.milestones and edits.changes_the_prescription(order.differences):
         said = edits.in_words(order.differences, ("suggested", "signed"))
         summary = (
-            f"A clinician accepted the agent's suggestion of {order.detail.description}, and the order that followed "
-            f"({order.key}) differs in {said}. Readback matched the two by patient, code and time."
+            f"{_how_it_began(order)}, and the order that followed ({order.key}) differs in {said}. "
+            "Readback matched the two by patient, code and time."
         )
         changed = ", ".join(sorted(one.path for one in order.differences))
         cause = f"The {{type}} that follows an accepted suggestion differs in {changed}."
@@ -195,6 +194,11 @@ def is_reordered_as(order: FollowedOrder, other: FollowedOrder) -> bool:
     """Whether two orders would be duplicates, if they were live and for one patient."""
     alike = {"subject": {"reference": "Patient/0"}, "status": "active", "intent": "order"}
     return duplicates.is_among(other.meant | alike, set(fingerprints(order.meant | alike)))
+
+
+def _how_it_began(order: FollowedOrder) -> str:
+    how = "A clinician accepted the agent's suggestion of" if order.feedback else "The agent asked for"
+    return f"{how} {order.detail.description}"
 
 
 def _equivalent(order: FollowedOrder, chart: Chart) -> str | None:

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from readback_rules.events import OrderRead, OrderReadDetail, Raised
 from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.following import concerns, matching, stages, times
+from readback_rules.following import concerns, feedback, matching, stages, times
 from readback_rules.following.concerns import Concern
-from readback_rules.following.matching import Ambiguous
+from readback_rules.following.matching import Ambiguous, Match, PassedOver
 from readback_rules.following.observing import Chart, is_unchanged
 from readback_rules.following.order import FollowedOrder
 from readback_rules.following.progress import Progress
@@ -57,11 +57,12 @@ def decide(
 ) -> list[Decision]:
     """Decide on the orders whose ids are in `due`. `reordered` has those that were placed for another patient."""
     awaited = [order for order in orders if not (order.key or order.has_ended or order.is_accepted is False)]
-    matches = matching.match(awaited, chart) if awaited else {}
+    is_read = any(order.id in due for order in awaited)
+    matches = matching.match(awaited, chart, follow.sign_within) if is_read else {}
     return [
         _Look(order, chart, follow).decide(matches.get(order.id), order.id in reordered)
         for order in orders
-        if order.id in due
+        if order.id in due or isinstance(matches.get(order.id), PassedOver)
     ]
 
 
@@ -99,10 +100,12 @@ class _Look:
         self._progress = Progress(self._order, chart, follow)
         self._concerns: list[Concern] = []
 
-    def decide(self, match: Resource | Ambiguous | None, is_reordered: bool) -> Decision:
+    def decide(self, match: Match | None, is_reordered: bool) -> Decision:
         before, order, chart, progress = self._before, self._order, self._chart, self._progress
-        found = self._find(match) if needs_a_read(order) else None
-        if isinstance(found, Doubt):
+        found = self._find(match) if needs_a_read(order) and not isinstance(match, PassedOver) else None
+        if isinstance(match, PassedOver):
+            progress.set("replaced", match.reason)
+        elif isinstance(found, Doubt):
             if not order.has_ended:
                 progress.set("unknown", str(found))
         else:
@@ -146,7 +149,7 @@ class _Look:
             return
         progress.begin()
         if order.is_accepted is False and not order.key:
-            progress.set("declined", "a clinician overrode the suggestion")
+            progress.set(*feedback.ending(order))
         elif found is not None:
             progress.follow_versions(None if isinstance(found, Absent) else found)
             progress.note_successor()
@@ -155,7 +158,7 @@ class _Look:
             progress.count_the_end()
         if progress.has_just_ended and order.known == "withdrawn":
             self._concerns += concerns.withdrawn(order, before.seen, chart, self._follow)
-        if "live" in order.milestones and "live" not in before.milestones:
+        if "live" not in before.milestones or before.is_feedback_new:
             self._concerns += concerns.differs(order)
         order.is_settled |= is_settling
 

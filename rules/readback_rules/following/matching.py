@@ -1,40 +1,130 @@
 """Finds the resource that the EHR made of a suggestion or a tool call, which gave no id: by patient, code and time."""
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec import Struct
 
-from readback_rules.fhir.bodies import Resource, text
-from readback_rules.fhir.resources import key_of, version_of
-from readback_rules.fhir.values import timestamp
-from readback_rules.following import edits
+from readback_rules.events import exchange_of
+from readback_rules.fhir.bodies import Resource
+from readback_rules.following import candidates, stages
+from readback_rules.following.candidates import Fit
+from readback_rules.following.feedback import ANOTHER_WAS_CHOSEN
 from readback_rules.following.observing import Chart
 from readback_rules.following.order import FollowedOrder
-from readback_rules.orders import identity
-from readback_rules.verdicts.reading import GREY_ZONE
+from readback_rules.orders import attributes, identity, model
 
 
 class Ambiguous(Struct, frozen=True):
     reason: str
 
 
-def match(orders: Sequence[FollowedOrder], chart: Chart) -> dict[str, Resource | Ambiguous]:
-    """Return the resource of each order that has one, by the order's id. `orders` are those that have none yet."""
-    written = {write.key for write in chart.agent_writes or () if write.action == "create"}
-    free = [hit for key, hit in chart.listed.items() if key not in chart.taken and key not in written]
-    fitting = {order.id: [hit for hit in free if _fits(order, hit, chart)] for order in orders}
-    found: dict[str, Resource | Ambiguous] = {}
-    for order, hits in fitting.items():
-        if len(hits) > 1:
-            found[order] = Ambiguous(f"several orders could be this one: {', '.join(map(key_of, hits))}")
-        elif hits and sum(hits[0] in others for others in fitting.values()) > 1:
-            found[order] = Ambiguous(f"{key_of(hits[0])} could be this one, or another of the agent's")
-        elif hits:
-            found[order] = hits[0]
+class PassedOver(Struct, frozen=True):
+    """A suggestion for which another of the agent's orders stands, so that it was neither declined nor ignored."""
+
+    reason: str
+
+
+Match = Resource | Ambiguous | PassedOver
+
+
+def match(orders: Sequence[FollowedOrder], chart: Chart, sign_within: float) -> dict[str, Match]:
+    """Return what the chart says of each order, by its id. `orders` are those that have no resource yet."""
+    fits = list(candidates.fits(orders, chart, sign_within))
+    taken = chart.taken | {write.key for write in chart.agent_writes or () if write.action == "create" and write.key}
+    meanings = {order.id: _meaning(order) for order in orders}
+    found: dict[str, Match] = {}
+    owners: dict[str, FollowedOrder] = {}
+    free = sorted(_beginnings([fit for fit in fits if fit.key not in taken]), key=_rank)
+    for _, equals in itertools.groupby(free, _rank):
+        left = _latest([fit for fit in equals if fit.order.id not in found and fit.key not in owners], meanings)
+        for fit in left:
+            found[fit.order.id] = _ambiguity(fit, left) or fit.hit
+        owners |= {fit.key: fit.order for fit in left if not fit.doubt}
+    for order, reason in _answered_by_others(orders, fits, taken, owners, found, meanings):
+        found.setdefault(order.id, PassedOver(reason))
+    if not chart.gap:
+        waiting = [order for order in orders if order.id not in found]
+        found |= dict.fromkeys(_repeats(waiting, meanings, sign_within), PassedOver("the agent suggested it twice"))
     return found
 
 
-def _fits(order: FollowedOrder, hit: Resource, chart: Chart) -> bool:
-    made = timestamp(text(hit, "authoredOn")) or (chart.time_of(hit) if version_of(hit) in (None, "1") else None)
-    is_new = made is not None and made >= order.first.at - GREY_ZONE
-    return is_new and bool(edits.is_same_thing(identity.name(order.meant), identity.name(hit)))
+def _rank(fit: Fit) -> tuple[bool, bool, bool]:
+    """What is sure comes first, then what the EHR's feedback bears out, and then what agrees in every detail."""
+    return bool(fit.doubt), not fit.order.is_expected, not fit.is_exact
+
+
+def _meaning(order: FollowedOrder) -> Hashable:
+    """Return what two showings of a suggestion share. Each tool call is an order of its own."""
+    if order.first.source != "cds_hooks":
+        return order.id
+    name = identity.name(order.meant)
+    details = attributes.of_order(model.parse(order.meant), name.shown)
+    return order.detail.sender, name.codes or name.labels, frozenset((details | {"instructions": ""}).items())
+
+
+def _beginnings(fits: list[Fit]) -> list[Fit]:
+    """Of a chain of orders, keep the one that was signed: not its proposal, and not its successor."""
+    keys = {fit.key for fit in fits}
+    signed = (fit.hit for fit in fits if stages.stage_of(fit.hit) != "unsigned")
+    proposals = {key for hit in signed for key in stages.named_in(hit, "basedOn")}
+    return [fit for fit in fits if fit.key not in proposals and keys.isdisjoint(stages.predecessors(fit.hit))]
+
+
+def _latest(fits: list[Fit], meanings: dict[str, Hashable]) -> list[Fit]:
+    """Of the showings of one suggestion, the last before an order was made is the one that led to it."""
+    last = {(fit.key, meanings[fit.order.id]): fit.order for fit in sorted(fits, key=lambda fit: fit.order.first.at)}
+    return [fit for fit in fits if fit.doubt or _is_of_one_answer(fit.order, last[fit.key, meanings[fit.order.id]])]
+
+
+def _ambiguity(fit: Fit, equals: list[Fit]) -> Ambiguous | None:
+    if fit.doubt:
+        return Ambiguous(f"{fit.key} could be this order, but {fit.doubt}")
+    if len(keys := [one.key for one in equals if one.order is fit.order]) > 1:
+        return Ambiguous(f"several orders could be this one: {', '.join(keys[:5])}")
+    if any(one.hit is fit.hit and one.order is not fit.order for one in equals):
+        return Ambiguous(f"{fit.key} could be this order, or another of the agent's")
+    return None
+
+
+def _answered_by_others(
+    orders: Sequence[FollowedOrder],
+    fits: list[Fit],
+    taken: set[str],
+    owners: dict[str, FollowedOrder],
+    found: dict[str, Match],
+    meanings: dict[str, Hashable],
+) -> Iterator[tuple[FollowedOrder, str]]:
+    """Yield the suggestions for which another was taken up. One that was accepted is met only by its equal."""
+    chosen = {_card(order) for order in orders if isinstance(found.get(order.id), dict)} - {None}
+    yield from ((order, ANOTHER_WAS_CHOSEN) for order in orders if not order.is_expected and _card(order) in chosen)
+    for fit in fits:
+        order, owner = fit.order, owners.get(fit.key)
+        is_met = not order.is_expected or fit.is_exact or (owner and meanings[owner.id] == meanings[order.id])
+        if order.first.source == "cds_hooks" and not fit.doubt and (owner or fit.key in taken) and is_met:
+            yield order, f"{fit.key} followed another of the agent's orders"
+
+
+def _repeats(waiting: list[FollowedOrder], meanings: dict[str, Hashable], sign_within: float) -> Iterator[str]:
+    """Of a suggestion's showings, the first that was accepted stands for all, or else the last."""
+    alike = defaultdict(list)
+    for order in waiting:
+        alike[meanings[order.id]].append(order)
+    for showings in alike.values():
+        standing, *others = sorted(
+            showings, key=lambda one: (0, one.first.at) if one.is_expected else (1, -one.first.at)
+        )
+        for order in others:
+            if abs(order.first.at - standing.first.at) > sign_within:
+                standing = order
+            elif not _is_of_one_answer(order, standing):
+                yield order.id
+
+
+def _card(order: FollowedOrder) -> tuple[str, int] | None:
+    return order.first.choice and (exchange_of(order.id), order.first.choice[0])
+
+
+def _is_of_one_answer(one: FollowedOrder, other: FollowedOrder) -> bool:
+    return exchange_of(one.id) == exchange_of(other.id)

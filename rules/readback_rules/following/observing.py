@@ -74,7 +74,7 @@ def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
             yield from _read_order(case, chart, order, order.key)
     chart.changed_during = _changed_during_writes(chart, orders)
     for key in sorted({key for keys in chart.changed_during.values() for key in keys})[:MAX_HISTORIES]:
-        yield from _read_history(case, chart, key)
+        yield from read_history(case, chart, key)
     return chart
 
 
@@ -119,7 +119,7 @@ def _read_order(case: Case, chart: Chart, order: FollowedOrder, key: str) -> Ste
                 by_id = yield from reading.search(case, resource_type, reading.query(("_id", resource_id)), pages=1)
                 chart.listed_by_id |= {key_of(one.resource) for one in by_id}
     if _may_have_missed_a_version(order, chart.current(key)):
-        yield from _read_history(case, chart, key)
+        yield from read_history(case, chart, key)
 
 
 def _may_have_missed_a_version(order: FollowedOrder, current: Resource | Absent | Doubt) -> bool:
@@ -130,7 +130,7 @@ def _may_have_missed_a_version(order: FollowedOrder, current: Resource | Absent 
     return not is_unchanged(order.seen, current) and version_of(current) is not None and now != (last or 0) + 1
 
 
-def _read_history(case: Case, chart: Chart, key: str) -> Steps[None]:
+def read_history(case: Case, chart: Chart, key: str) -> Steps[None]:
     if case.profile.has_history is not False:
         with contextlib.suppress(Doubt):
             if versions := (yield from observe.history(case, key.partition("/")[2])):

@@ -34,7 +34,9 @@ class FollowedOrder(Struct, kw_only=True):
     looked_at: float = 0.0  # the last look, whatever it showed
     is_settled: bool = False  # the chart has shown it since the settle time of `latest`
     is_unlisted: bool = False
-    is_accepted: bool | None = None  # the EHR's feedback on a suggestion
+    is_accepted: bool | None = None  # by the EHR's feedback on a suggestion, or because it needs no click
+    feedback: events.FeedbackGiven | None = None  # the last
+    is_feedback_new: bool = False  # the chart has not been read since
     waiting_since: float = 0.0
     live_at: float | None = None
     ended_at: float | None = None
@@ -55,6 +57,16 @@ class FollowedOrder(Struct, kw_only=True):
         return self.known in ENDS and not self.is_unlisted
 
     @property
+    def is_expected(self) -> bool:
+        """Whether an order should follow. A suggestion may be ignored."""
+        return self.first.source != "cds_hooks" or bool(self.is_accepted)
+
+    @property
+    def is_counted(self) -> bool:
+        """Until one of a card's alternatives is taken up, the first stands for them all in the figures."""
+        return not (self.first.choice and self.first.choice[1]) or self.is_expected or bool(self.key)
+
+    @property
     def settles_from(self) -> float:
         return self.latest.at + self.latest.lasted
 
@@ -73,6 +85,7 @@ def begun(event: events.Ordered) -> FollowedOrder:
         differences=detail.differences,
         resource_id=detail.resource_id,
         due=event.due,
+        is_accepted=event.is_automatic or None,
         waiting_since=event.at,
         ended_at=event.at if event.outcome == "completed" else None,
     )
@@ -88,8 +101,7 @@ def fold(entries: Iterable[Entry]) -> FollowedOrder | None:
         elif isinstance(event, events.Ordered) and (order or not event.is_change):
             order = _after_the_agent(order, event, None if event.through else stored)
         elif isinstance(event, events.FeedbackGiven) and order:
-            order.waiting_since = order.waiting_since if order.is_accepted else event.at
-            order.is_accepted, order.due = event.is_accepted, event.due
+            _after_feedback(order, event)
         elif isinstance(event, events.OrderRead) and order:
             apply(order, event, entry.time)
     return order
@@ -102,13 +114,22 @@ def apply(order: FollowedOrder, event: events.OrderRead, at: float) -> None:
     order.live_at, order.ended_at = order.live_at or event.live_at, event.ended_at or order.ended_at
     order.is_settled |= event.is_settled
     if event.was_read:
-        order.is_unlisted = event.is_unlisted
+        order.is_unlisted, order.is_feedback_new = event.is_unlisted, False
     if event.detail:
         order.reason, order.differences = event.detail.reason, event.detail.differences
         order.resource_id = event.detail.resource_id or order.resource_id
     if event.body:
         order.seen = bodies.load(event.body)
         order.meant = order.seen if event.is_agents_change else order.meant
+
+
+def _after_feedback(order: FollowedOrder, event: events.FeedbackGiven) -> None:
+    """A suggestion that had ended with no order waits again once it is accepted."""
+    order.feedback, order.is_feedback_new, order.is_accepted, order.due = event, True, event.is_accepted, event.due
+    if event.is_accepted:
+        order.waiting_since = event.at
+        if order.has_ended and not order.key:
+            order.outcome, order.known, order.reason = "unsigned", "unsigned", ""
 
 
 def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, stored: bytes | None) -> FollowedOrder:

@@ -85,7 +85,8 @@ class Progress:
             self.order.known = outcome
 
     def reach(self, *milestones: Milestone) -> None:
-        self.order.milestones = tuple(dict.fromkeys((*self.order.milestones, *milestones)))
+        if self.order.is_counted:
+            self.order.milestones = tuple(dict.fromkeys((*self.order.milestones, *milestones)))
 
     def _new_versions(self, current: Resource | None) -> list[Resource]:
         order = self.order
@@ -135,7 +136,7 @@ class Progress:
     def _put_in_force(self, version: Resource, is_held: bool) -> None:
         order, at = self.order, self._chart.time_of(version)
         is_counted = not order.latest.is_misreported  # Otherwise what differs is the server's doing.
-        if order.known == "unsigned" and not {"signed_edited", "signed_unchanged"} & set(order.milestones):
+        if order.known == "unsigned" and not {"signed_edited", "signed_unchanged", "declined"} & set(order.milestones):
             self.reach("decided", "signed_edited" if order.differences and is_counted else "signed_unchanged")
             self.signed_after = None if at is None else round(max(at - order.first.at, 0), 3)
             if at and at > times.signature_deadline(order, self._follow):

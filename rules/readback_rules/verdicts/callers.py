@@ -39,7 +39,11 @@ def keys_of(agent: str, caller: Caller, run: str | None, resources: Iterable[str
     keys: list[Key] = [(*who, "credential", caller.fingerprint)]
     if run:
         keys.append((*who, "run", run))
-    return keys + [(*who, "resource", resource) for resource in resources]
+    return keys + [key_of_resource(agent, caller, resource) for resource in resources]
+
+
+def key_of_resource(agent: str, caller: Caller, resource: str) -> Key:
+    return agent, caller.tenant, caller.account, "resource", resource
 
 
 @functools.lru_cache(256)

@@ -70,7 +70,9 @@ def of_resources(reader: Reader, keys: Collection[str]) -> dict[str, str]:
 
 
 def of_card(reader: Reader, card: str) -> list[str]:
-    return reader.column("SELECT id FROM orders WHERE card = ? ORDER BY position", (reader.index(card),))
+    """Return the latest orders of a card. A service may give each showing of it the same uuid."""
+    latest = "SELECT id FROM orders WHERE card = ? ORDER BY position DESC LIMIT ?"
+    return reader.column(latest, (reader.index(card), _MAX_ORDERS))
 
 
 def is_known(reader: Reader, order: str) -> bool:
