@@ -70,7 +70,8 @@ Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
 # What a hub asks a sidecar. `twins`: which duplicates are still live? `settle`: is a duplicate finding resolved?
 # `credit` names the write that made a resource, and `disown` says that a resource is another write's.
-Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]
+# `look` is for orders that the hub follows, and `leave` says that it does. `answer` is the answer to a `Consulted`.
+Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase", "look", "leave", "answer"]
 Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # `results` is any other category, or none
 Reached = Literal["yes", "no", "unknown"]
 # Why the ledger has a gap. The first two mean a failing disk, and the last four say what happened to its file.
@@ -506,6 +507,7 @@ class OrderRead(Event, kw_only=True):
     was_read: bool = True  # False if this look showed nothing of the order
     is_settled: bool = False  # this is the first look since the settle time that showed what the agent last wrote
     is_unlisted: bool = False  # a search, or a plain read, does not show what the agent's write stored
+    is_hubs: bool = False  # a hub had this look made
     is_agents_change: bool = False  # the body is what the agent now means
     reached: tuple[Milestone, ...] = ()  # those that are new
     live_at: float | None = None  # when it went live, if `live` is among them
@@ -970,6 +972,31 @@ class Found(Event, kw_only=True):
     TYPE = "found"
 
     detail: QuestionDetail | None = None
+
+
+class Consulted(Event, kw_only=True):
+    """A sidecar asked its hub what the agent did through other sidecars. The subject is a new id."""
+
+    TYPE = "consulted"
+
+    resource_type: str = ""
+    since: float = 0.0  # it wants the writes since then to the resources in its detail
+    retracted: tuple[str, ...] = ()  # it wants to know which of these orders were placed again for another patient
+    detail: QuestionDetail | None = None
+
+
+class PassedOn(Event, kw_only=True):
+    """A sidecar has an event, which is the body, about an order that may be another's. The subject is a new id."""
+
+    TYPE = "passed_on"
+
+    detail: QuestionDetail | None = None
+
+
+class TakenOver(Event, kw_only=True):
+    """The hub follows an order, which is the subject, from now on. Its sidecar's later looks at it do not count."""
+
+    TYPE = "taken_over"
 
 
 class Asked(Event, kw_only=True):

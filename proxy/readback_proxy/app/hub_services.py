@@ -12,6 +12,7 @@ from readback_exporters.sinks import Sink
 from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.fleet.hub_follower import HubFollower
 from readback_proxy.fleet.leader import Leader
 from readback_proxy.fleet.membership import SILENT_COUNTED_FOR, Membership, StreamState
 from readback_proxy.fleet.protocol import HEARTBEAT, Channel
@@ -51,7 +52,9 @@ class HubServices(Services):
         # A connection of its own, so that storing events never waits for the leader's slow queries.
         self._quick = stack.enter_context(store.reader())
         self.worker = StreamWorker(config, channel, self.ledger, self._quick, metrics.on_set_aside)
-        self.rechecks = self._rpc_client = RpcClient(self.ledger, self._check_reader)
+        self._rpc_client = RpcClient(self.ledger, self._check_reader)
+        self._follower = HubFollower(config, self.ledger, self._check_reader, self._rpc_client, lambda: self.membership)
+        self.rechecks = self._follower
         self.locator = self._rpc_client if config.settings.locate_patients else None
         self.membership = self._read_membership()
         self.leader: Leader | None = None
@@ -151,6 +154,7 @@ class HubServices(Services):
                     self._check_reader,
                     self.worker,
                     self._rpc_client,
+                    self._follower,
                     lambda: self.membership,
                 )
                 self.export_cursors, on_failure = self.leader.export_cursors, self._metrics.on_export_failure

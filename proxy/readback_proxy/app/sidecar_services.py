@@ -19,7 +19,7 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resumption import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.following.agent_writes import LocalAgentWrites
+from readback_proxy.following.agent_writes import AgentWrites, LocalAgentWrites
 from readback_proxy.following.charts import ChartLooks
 from readback_proxy.following.follower import OrderFollower
 from readback_proxy.following.from_suggestions import OrdersOfSuggestions
@@ -119,7 +119,7 @@ class SidecarServices(Services):
             stack.push_async_callback(part.stop)
 
         resumption = Resumption(config, self.ledger, self._check_reader, self.checker)
-        self.work += [self.rechecker.resume, self.follower.resume, self.runs.watch, self.watcher.work]
+        self.work += [self.rechecker.resume, self._resume_following, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
             self.work.append(self.evaluator.vocabulary)
         self.work += [lambda: resumption.run(self.guard.remember), lambda: self.profile.read_version(reads)]
@@ -140,7 +140,13 @@ class SidecarServices(Services):
 
         config, corrections = self._config, None
         self.shipper = Shipper(
-            config, channel, self.store, self.ledger, lambda ask: self._rpc_server.take(ask), lambda: self.pending
+            config,
+            channel,
+            self.store,
+            self.ledger,
+            lambda ask: self._rpc_server.take(ask),
+            lambda: self.pending,
+            lambda: self.follower.charts.times,
         )
         stack.push_async_callback(self.shipper.close)
         stack.push_async_callback((attempts := SharedAttempts(channel, config, self.profile)).close)
@@ -174,11 +180,22 @@ class SidecarServices(Services):
 
     def _build_following(self, reads: Reads) -> None:
         ledger, reader, open_writes = self.ledger, self._check_reader, self.checker.concurrent_writes
-        agent_writes = LocalAgentWrites(ledger, reader, open_writes)
-        charts = ChartLooks(self._config, reader, reads, self.checker.callers, agent_writes)
-        self.follower = OrderFollower(ledger, reader, self.later_looks, charts)
+        agent_writes: AgentWrites = LocalAgentWrites(ledger, reader, open_writes)
+        if self.shipper:
+            from readback_proxy.fleet.shared_orders import SharedOrders
+
+            agent_writes = self._shared_orders = SharedOrders(ledger, reader, agent_writes, self.shipper.is_heard)
+        charts = ChartLooks(self._config, reads, self.checker.callers, agent_writes)
+        self.follower: OrderFollower = OrderFollower(ledger, reader, self.later_looks, charts)
+        if self.shipper:
+            self._shared_orders.follower, self.follower.pass_on = self.follower, self._shared_orders.pass_on
         self.orders_of_writes: OrdersOfWrites = OrdersOfWrites(ledger, reader, self.follower, open_writes)
         self.suggestions = OrdersOfSuggestions(ledger, reader, self.follower, borrows=not reads.own)
+
+    async def _resume_following(self) -> None:
+        if self.shipper:  # The hub may have taken over orders while this sidecar was away.
+            await self.shipper.first_receipt()
+        await self.follower.resume()
 
     def _build_runs(self, searches: ChartSearches, shared: "SharedCorrections | None") -> None:
         config, ledger, reader, traffic = self._config, self.ledger, self._check_reader, self.traffic
@@ -226,7 +243,15 @@ class SidecarServices(Services):
         from readback_proxy.fleet.rpc_server import RpcServer
 
         self._rpc_server: RpcServer = RpcServer(
-            self.ledger, self.maintenance, self.checker, self.rechecker, self.rechecks, self.locator, self.traffic, hub
+            self.ledger,
+            self.maintenance,
+            self.checker,
+            self.rechecker,
+            self.rechecks,
+            self.locator,
+            self.traffic,
+            hub,
+            self._shared_orders,
         )
         return self._rpc_server
 

@@ -13,8 +13,9 @@ from functools import partial
 from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.fleet import duplicates, lost_sidecars, referrals
+from readback_proxy.fleet import duplicates, lost_sidecars, order_questions, referrals
 from readback_proxy.fleet.duplicates import FleetDuplicates
+from readback_proxy.fleet.hub_follower import HubFollower
 from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.redis_errors import REDIS_ERRORS
 from readback_proxy.fleet.rpc_client import RpcClient
@@ -42,12 +43,14 @@ class Leader:
         reader: Reader,
         worker: StreamWorker,
         rpc_client: RpcClient,
+        follower: HubFollower,
         membership: Callable[[], Membership],
     ) -> None:
         self._config, self._ledger, self._reader = config, ledger, reader
-        self._worker, self._latest = worker, membership
+        self._worker, self._follower, self._latest = worker, follower, membership
         self._referrals = referrals.Referrals(config, ledger, reader)
         self._duplicates = FleetDuplicates(config, ledger, reader, rpc_client, self._until)
+        self._orders = order_questions.OrderQuestions(ledger, reader, follower, self._until)
         self._membership: Membership | None = None  # the newest whose events have all been followed
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
@@ -57,7 +60,7 @@ class Leader:
 
     @property
     def waiting(self) -> int:
-        return len(self._referrals.waiting) + len(self._duplicates.waiting)
+        return len(self._referrals.waiting) + len(self._duplicates.waiting) + len(self._orders.waiting)
 
     async def lead(self, sinks: Sequence[Sink], maintenance: Maintenance, on_failure: Callable[[str], None]) -> None:
         """Do the leader's work until this task is cancelled."""
@@ -76,6 +79,7 @@ class Leader:
             async with asyncio.TaskGroup() as group:
                 group.create_task(_repeat(self._follow, _TICK))
                 group.create_task(_repeat(self._evaluate, _TICK))
+                group.create_task(_repeat(self._follow_orders, _TICK))
                 group.create_task(_repeat(self._tidy, 0.5))
                 group.create_task(_repeat(self._remove_dead_workers, 600))
                 group.create_task(self.watcher.work())
@@ -83,18 +87,21 @@ class Leader:
                     group.create_task(maintenance.retain(days))
         finally:
             await self._duplicates.stop()
+            await self._orders.stop()
             timeout = EXPORT_TIMEOUT if self.is_stopping else 0
             with contextlib.suppress(Problem):
                 await asyncio.gather(*(export_cursor.close(timeout) for export_cursor in self.export_cursors))
 
     async def _follow(self) -> None:
-        membership, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)
+        membership, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES, *order_questions.TYPES)
         if membership.since is None:  # Redis's time is not known
             return
         while self._position < membership.end:
             entries, end = await asyncio.to_thread(self._reader.after, self._position, types, WITH_BLOBS)
             entries, end = [entry for entry in entries if entry.position <= membership.end], min(end, membership.end)
-            await self._duplicates.consider([entry for entry in entries if entry.position > self._began_at], membership)
+            new = [entry for entry in entries if entry.position > self._began_at]
+            await self._duplicates.consider(new, membership)
+            self._orders.consider(new, membership)
             self._referrals.consider(entries, membership, self._began_at)
             self._position = end
         async with self._followed:
@@ -117,6 +124,12 @@ class Leader:
         if self._membership:
             await self._referrals.evaluate_due(self._membership)
 
+    async def _follow_orders(self) -> None:
+        """A hub that has just come back waits for the sidecars, since it would find none to ask."""
+        if self._membership and self._membership.since is not None:
+            await self._until(self._membership.since)
+            await self._follower.look_at_what_is_due()
+
     async def _tidy(self) -> None:
         """Mark silent sidecars, close what they have left open, and save the cursor."""
         membership, ledger = self._latest(), self._ledger
@@ -132,7 +145,8 @@ class Leader:
         for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, membership, self._config.policy):
             ledger.append(event)
         self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), membership)
-        waiting = (*self._duplicates.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
+        waiting = [*self._duplicates.waiting.values(), *self._orders.waiting.values()]
+        waiting += filter(None, (one.position for one in self._referrals.waiting))
         done = max(min([self._position, *(position - 1 for position in waiting)]), self._began_at)
         if done != self._saved and await ledger.durable():
             await ledger.between_commits(partial(Store.move_cursor, name=sidecars.LEADER, position=done))

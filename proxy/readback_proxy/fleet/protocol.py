@@ -44,12 +44,13 @@ class HubRequest(Struct, kw_only=True, omit_defaults=True):
     run: str = ""
     patients: tuple[str, ...] = ()
     resources: tuple[str, ...] = ()
+    body: bytes = b""
 
     @classmethod
     def of(cls, asked: Asked) -> "HubRequest":
         facts = {name: getattr(asked, name) for name in ("question", "about", "subjects", "run")}
         patients, resources = (asked.detail.patients, asked.detail.resources) if asked.detail else ((), ())
-        return cls(id=asked.subject, patients=patients, resources=resources, **facts)
+        return cls(id=asked.subject, patients=patients, resources=resources, body=asked.body or b"", **facts)
 
 
 class Receipt(Struct):

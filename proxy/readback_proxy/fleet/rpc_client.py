@@ -11,18 +11,28 @@ from typing import Any
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.locator import Locator
 from readback_proxy.review.rechecks import RecheckResults
 from readback_rules import events
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import UNSETTLED, Question, Raised, Replied, exchange_of
 from readback_rules.findings import resolving
 
 TIMEOUT = 20.0
 _POLL = 0.2
+_MAX_REMEMBERED = 2000
 _GONE = "its sidecar, which had the credential, is gone or did not answer"
 
 
 class RpcClient(Locator):
+    def __init__(self, ledger: Ledger, reader: Reader) -> None:
+        super().__init__(ledger, reader)
+        self.looked_by = BoundedMap[str, str](
+            _MAX_REMEMBERED
+        )  # the sidecar that last read an order's chart for the hub
+
     async def ask(
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str] = (), **facts: Any
     ) -> Replied | None:
@@ -31,7 +41,7 @@ class RpcClient(Locator):
         deadline = time.monotonic() + TIMEOUT
         while name and time.monotonic() < deadline:
             await asyncio.sleep(_POLL)
-            for entry in await asyncio.to_thread(self._reader.about, [name]):
+            for entry in await asyncio.to_thread(self._reader.about, [name], WITH_BLOBS):
                 if isinstance(entry.event, Replied):
                     return entry.event
         return None
@@ -40,9 +50,10 @@ class RpcClient(Locator):
         await self._send(sidecar, question, (), (), facts)
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
-        """Ask for a patient to be located: by the sidecar that saw the write, or else one that saw the run."""
+        """Ask for a patient to be located by a sidecar that saw the write, or else the run or the chart."""
         raised = await self._raised(subject)
-        for origin in await self._origins([write]) | await self._origins(one.write for one in raised):
+        origins = await self._origins([write]) | await self._origins(one.write for one in raised)
+        for origin in (*origins, self.looked_by.get(write, "")):
             if await self._send(origin, "locate", patients, (), {"about": subject, "subjects": (write,)}):
                 return
 

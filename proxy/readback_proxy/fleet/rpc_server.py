@@ -12,6 +12,7 @@ from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.fleet.hub_questions import HubQuestions
 from readback_proxy.fleet.protocol import HubRequest
+from readback_proxy.fleet.shared_orders import SharedOrders
 from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.locator import RecordLocator
@@ -39,7 +40,9 @@ class RpcServer:
         locator: RecordLocator | None,
         traffic: RecentTraffic,
         questions: HubQuestions,
+        orders: SharedOrders,
     ) -> None:
+        self._orders = orders
         self._ledger, self._maintenance, self._checker, self._rechecker = ledger, maintenance, checker, rechecker
         self._rechecks, self._locator, self._traffic, self._questions = rechecks, locator, traffic, questions
         self._tasks: BoundedMap[str, asyncio.Task[None]] = BoundedMap(_MAX_REMEMBERED, lambda _, task: task.cancel())
@@ -55,17 +58,22 @@ class RpcServer:
 
     async def _reply(self, ask: HubRequest) -> None:
         ledger, detail = self._ledger, ReplyDetail(patients=ask.patients)
-        mark, is_sure = ledger.erasures.mark(), False
+        mark, is_sure, body = ledger.erasures.mark(), False, None
         try:
-            is_sure = await self._answer(ask, detail)
+            if ask.question == "look":
+                is_sure = bool(body := await self._orders.look(ask))
+            else:
+                is_sure = await self._answer(ask, detail)
         except Exception as error:
             log.error("a hub's question could not be answered", exc_info=not isinstance(error, Problem))
             if ask.question == "erase":  # an erasure must not be dropped, so a later receipt starts it again
                 await asyncio.sleep(10)
                 del self._tasks[ask.id]
                 return
-        has_detail = (detail.looked or detail.resources) and ledger.erasures.none_since(mark)
-        ledger.append(Replied(subject=ask.id, is_sure=is_sure, detail=detail if has_detail else None))
+        reply = Replied(subject=ask.id, is_sure=is_sure)
+        if (detail.looked or detail.resources or body) and ledger.erasures.none_since(mark):
+            reply.detail, reply.body = detail, body
+        ledger.append(reply)
 
     async def _answer(self, ask: HubRequest, detail: ReplyDetail) -> bool:
         """Do what was asked, and put any results in `detail`. Return whether the answer is certain."""
@@ -73,6 +81,10 @@ class RpcServer:
             await self._maintenance.erase_for_hub(ask.subjects)
         elif ask.question == "credit":
             self._questions.answered(ask.about, next(iter(ask.subjects), None))
+        elif ask.question == "answer":
+            await self._orders.answered(ask)
+        elif ask.question == "leave":
+            self._orders.follower.leave(ask.subjects)
         elif ask.question == "recheck":
             detail.looked = await self._rechecks.recheck(ask.about, ask.subjects, ask.run)
         elif ask.question == "locate":

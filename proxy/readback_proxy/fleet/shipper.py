@@ -29,6 +29,7 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Head
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.following.times import FollowTimes
 
 WINDOW = 8 * 2**20
 FLUSH_TIMEOUT = 10.0
@@ -70,15 +71,16 @@ class Shipper:
         ledger: Ledger,
         on_ask: Callable[[HubRequest], None],
         pending: Callable[[], int],
+        times: Callable[[], FollowTimes],
     ) -> None:
         self._config, self._channel, self._ledger = config, channel, ledger
-        self._on_ask, self._pending = on_ask, pending
+        self._on_ask, self._pending, self._times = on_ask, pending, times
         self._reader = store.reader()
         self._chains: list[_Chain] = []
         self.position = 0  # a hub has stored every event up to here
         self._oldest: float | None = None
         self.follow(store.cursors)
-        self._failures = self._number = 0
+        self._failures = self._number = self._first_sent = 0
         self._last_failure, self._is_closing, self._has_said_goodbye = "", False, False
         self._clock: tuple[int, float] | None = None  # Redis's time, and a moment at which it was at least that
         self._sent_at = self._polled_at = self._saved_at = 0.0
@@ -103,6 +105,13 @@ class Shipper:
         """Whether a hub has answered recently, or has not yet had time to."""
         is_forked = any(chain.is_forked for chain in self._chains)
         return not (self._last_failure or is_forked) and time.monotonic() - self._answered_at < _HUB_TIMEOUT
+
+    async def first_receipt(self) -> None:
+        """Wait until a hub has answered this process and its questions are taken, or until none is likely to."""
+        deadline, own = time.monotonic() + _HUB_TIMEOUT, self._chains[-1]
+        while self.is_heard() and time.monotonic() < deadline and not 0 < self._first_sent <= own.answered:
+            await asyncio.sleep(_TICK)
+        await asyncio.sleep(_TICK)
 
     def levels(self) -> dict[str, float]:
         delay = max(time.time() - self._oldest, 0) if self._oldest and self.unshipped else 0
@@ -195,7 +204,7 @@ class Shipper:
         async with asyncio.timeout(TIMEOUT + len(packed) / _SLOWEST_LINK):
             at = protocol.time_of(await self._channel.redis.xadd(self._channel.stream, {"parcel": packed}))
         self._sent_at = now = time.monotonic()
-        self._clock = at, now
+        self._clock, self._first_sent = (at, now), self._first_sent or at
         self._has_said_goodbye |= beat.is_last and chain.end is None
         chain.answered = min(chain.answered, at)  # or receipts would be ignored after Redis's clock went back
         if chain.stored >= chain.sent:
@@ -218,6 +227,7 @@ class Shipper:
             is_last=self._is_closing or not is_own,
             pending=self._pending() + self._ledger.uncommitted if is_own else 0,
             settle=self._config.settle("observe"),
+            times=None if self._config.mode == "passthrough" else self._times(),
             mode=self._config.mode,
             host=socket.gethostname(),
             agent=settings.agent,

@@ -1,8 +1,8 @@
 """Makes one look at one patient's orders of a type: chooses a credential, reads, and has the rules decide."""
 
-import asyncio
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 
 from multidict import CIMultiDict
@@ -12,12 +12,10 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.following.agent_writes import AgentWrites, Busy
-from readback_proxy.ledger.queries import orders as order_queries
-from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Caller, Event
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_orders
-from readback_rules.following import candidates, concerns, deciding, times
+from readback_rules.following import candidates, deciding, times
 from readback_rules.following.deciding import Decision
 from readback_rules.following.observing import Chart
 from readback_rules.following.order import FollowedOrder
@@ -33,10 +31,8 @@ log = logging.getLogger("readback.following")
 
 
 class ChartLooks:
-    def __init__(
-        self, config: RuntimeConfig, reader: Reader, reads: Reads, callers: Callers, agent_writes: AgentWrites
-    ) -> None:
-        self._config, self._reader, self._reads, self._agent_writes = config, reader, reads, agent_writes
+    def __init__(self, config: RuntimeConfig, reads: Reads, callers: Callers, agent_writes: AgentWrites) -> None:
+        self._config, self._reads, self._agent_writes = config, reads, agent_writes
         self.callers, self.base = callers, Base(config.settings.upstream, config.settings.upstream_aliases)
         self._index_lag = 0.0
 
@@ -50,6 +46,15 @@ class ChartLooks:
         detail, caller = order.detail, order.detail.caller
         who = caller and (caller.tenant if self._reads.own else (detail.sender, caller.tenant, _account(order)))
         return order.first.resource_type, order.patient or order.id, detail.upstream, detail.fhir_version, who or None
+
+    def grouped(self, orders: Sequence[FollowedOrder]) -> list[list[FollowedOrder]]:
+        by_chart = defaultdict(list)
+        for order in orders:
+            by_chart[self.key_of(order)].append(order)
+        return list(by_chart.values())
+
+    def can_read(self, orders: Sequence[FollowedOrder]) -> bool:
+        return bool(self._reads.own or self.credentials(orders)) and orders[0].detail.upstream == self.base.url
 
     async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
         """Return the events to append. `asked` has the ids of orders to look at even if their time has not come."""
@@ -79,10 +84,10 @@ class ChartLooks:
         chart.taken = {order.key for order in orders if order.key}
         if keys := deciding.in_question(to_read, chart, follow):
             first, since = orders[0], min(order.first.at for order in to_read) - WINDOW
-            chart.agent_writes = await self._agent_writes.to(first.first.resource_type, first.patient, keys, since)
-            chart.taken |= (await asyncio.to_thread(order_queries.of_resources, self._reader, keys)).keys()
-        retracted = [order for order in due if times.is_time_to_look_for_a_reorder(order, now)]
-        reordered = await asyncio.to_thread(self._reordered, retracted) if retracted else []
+            known = await self._agent_writes.to(first.first.resource_type, first.patient, keys, since)
+            chart.agent_writes, chart.writes_gap, chart.taken = known.writes, known.gap, chart.taken | known.taken
+        retracted = [order.id for order in due if times.is_time_to_look_for_a_reorder(order, now)]
+        reordered = await self._agent_writes.reordered(retracted) if retracted else []
         decisions = deciding.decide(orders, {order.id for order in due}, chart, follow, reordered)
         self._index_lag = max(self._index_lag, deciding.index_lag(orders, decisions))
         return decisions
@@ -109,16 +114,6 @@ class ChartLooks:
             key for detail, caller in details for key in keys_of(detail.sender, caller, detail.run, detail.patients)
         )
         return list({one.secrets: one for one in (own, newest) if one}.values())
-
-    def _reordered(self, retracted: Sequence[FollowedOrder]) -> list[str]:
-        """Return the orders that the agent placed again for another patient. This blocks."""
-        found = []
-        for order in retracted:
-            ended = order.ended_at or 0
-            ids = order_queries.placed_for_others(self._reader, order.id, ended, ended + times.RETRACTED)
-            others = order_queries.load(self._reader, ids)
-            found += [order.id] if any(concerns.is_reordered_as(order, other) for other in others) else []
-        return found
 
 
 def _is_first_look(order: FollowedOrder) -> bool:

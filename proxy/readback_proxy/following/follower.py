@@ -10,15 +10,14 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from readback_proxy.checks.later_looks import LaterLooks
 from readback_proxy.following.charts import ChartLooks
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import FeedbackGiven, Ordered, OrderRead
+from readback_rules.events import Event, FeedbackGiven, Ordered, OrderRead, TakenOver
 from readback_rules.following import placing
 from readback_rules.following.order import FollowedOrder
 
@@ -33,6 +32,7 @@ log = logging.getLogger("readback.following")
 class OrderFollower:
     def __init__(self, ledger: Ledger, reader: Reader, later_looks: LaterLooks, charts: ChartLooks) -> None:
         self._ledger, self._reader, self._later_looks, self.charts = ledger, reader, later_looks, charts
+        self.pass_on: Callable[[Event], None] | None = None  # in a fleet, has the hub find an event's order
         self._is_working = False
         self._changed: list[set[str]] = []  # for each look under way, the orders that got an event meanwhile
         self._first_due: float | None = None
@@ -45,14 +45,23 @@ class OrderFollower:
     async def resume(self) -> None:
         self._wake_at(time.time())
 
-    def record(self, event: Ordered | FeedbackGiven) -> None:
+    def record(self, event: Ordered | FeedbackGiven, may_be_anothers: bool = False) -> None:
         """Append what the agent ordered, or the EHR's feedback on it, and follow the order from then on."""
         if isinstance(event, Ordered):
             event.due = placing.first_look(event, self.charts.times)
+        if may_be_anothers and self.pass_on:
+            self.pass_on(event)
+            return
         self._ledger.append(event)
         self._mark(event.subject)
         if event.due is not None:
             self._wake_at(event.due)
+
+    def leave(self, ids: Collection[str]) -> None:
+        """Stop following orders that a hub has taken over."""
+        for order in ids:
+            self._ledger.append(TakenOver(subject=order))
+            self._mark(order)
 
     async def recheck(self, ids: Collection[str]) -> None:
         """Look at some orders now, because a person asked. Ids that are of no order are passed over."""
@@ -86,9 +95,6 @@ class OrderFollower:
         found = await asyncio.to_thread(orders.load, self._reader, ids) if ids else []
         if unreadable := set(ids) - {order.id for order in found}:
             raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
-        by_chart = defaultdict(list)
-        for order in found:
-            by_chart[self.charts.key_of(order)].append(order)
 
         async def look(its_orders: list[FollowedOrder]) -> None:
             async with slots:
@@ -101,7 +107,7 @@ class OrderFollower:
                         self._mark(event.subject)
                         self._wake_at(event.due or time.time() + _MAX_SLEEP)
 
-        await asyncio.gather(*map(look, by_chart.values()))
+        await asyncio.gather(*map(look, self.charts.grouped(found)))
 
     def _mark(self, order: str) -> None:
         for changed in self._changed:

@@ -40,9 +40,9 @@ class OrdersOfWrites:
             self._follower.record(event)
         else:
             earlier = self._open_writes.open_before(check)
-            self._tasks.start(self._record_change(event, judgement.stored, earlier))
+            self._tasks.start(self._record_change(event, judgement.stored, earlier, placing.is_new(case)))
 
-    async def _record_change(self, event: Ordered, stored: Resource | None, earlier: list[Check]) -> None:
+    async def _record_change(self, event: Ordered, stored: Resource | None, earlier: list[Check], is_new: bool) -> None:
         """If this is lost in a crash, the order's next look still finds the write, and takes it for the agent's."""
         mark = self._ledger.erasures.mark()
         for check in earlier:  # It may be the write that begins the order.
@@ -50,12 +50,7 @@ class OrdersOfWrites:
         async with self._in_turn:
             if not await self._ledger.durable():
                 return
-            order = await asyncio.to_thread(self._order_of, event)
+            order = await asyncio.to_thread(orders.of_change, self._reader, event)
             if self._ledger.erasures.none_since(mark):
-                self._follower.record(placing.as_a_change(event, order, stored) if order else event)
-
-    def _order_of(self, event: Ordered) -> str | None:
-        if orders.is_known(self._reader, event.subject):
-            return event.subject
-        key = f"{event.resource_type}/{event.detail and event.detail.resource_id}"
-        return orders.of_resources(self._reader, [key]).get(key)
+                event = placing.as_a_change(event, order, stored) if order else event
+                self._follower.record(event, may_be_anothers=not (order or is_new))

@@ -44,6 +44,8 @@ def withdrawn(order: FollowedOrder, stored: Resource | None, chart: Chart, follo
         severity = "critical" if ended - began <= follow.settle else None
     elif not order.is_settled and waited <= 2 * follow.settle + times.MAX_DELAY:  # Only this look's time dates it.
         severity = "critical" if waited <= times.settle_look(follow) + _SLACK else "warning"
+    elif any(one.raised.kind == "unverifiable" and _resources(one.raised) == (order.key,) for one in order.findings):
+        severity = "warning"  # An earlier look saw it in time, and could not tell who had ended it.
     was_reported_live = order.latest.outcome == "active" and not order.latest.is_misreported
     if severity and was_reported_live and not _equivalent(order, chart):
         summary = (
@@ -143,7 +145,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
 
 def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
     """A copy that one of the agent's writes made is left to the check of that write."""
-    if chart.agent_writes is None or order.latest.is_change:
+    if order.latest.is_change:
         return
     written = {write.key for write in chart.agent_writes}
     if made := [key for hit in copies(order, chart, follow) if (key := key_of(hit)) not in written]:
@@ -157,7 +159,7 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
 
 
 def collateral(order: FollowedOrder, chart: Chart) -> Iterator[Concern]:
-    if chart.agent_writes is None or not (changed := chart.changed_during.get(order.id)):
+    if not (changed := chart.changed_during.get(order.id)):
         return
     meant = stages.predecessors(order.meant) | stages.named_in(order.meant, "basedOn")
     meant |= {write.key for write in chart.agent_writes if write.key}
@@ -171,8 +173,19 @@ def collateral(order: FollowedOrder, chart: Chart) -> Iterator[Concern]:
         yield Concern("collateral_change", "warning", "server", summary, cause, tuple(harmed))
 
 
+def unattributed(concern: Concern, order: FollowedOrder, chart: Chart) -> Concern:
+    """For a withdrawal or a copy that may be the agent's own work through another sidecar."""
+    what = "was ended within moments" if concern.kind == "order_withdrawn" else "is in the record more than once"
+    summary = (
+        f"The agent's {order.detail.description} {what} ({', '.join(concern.resources)}). Readback cannot tell "
+        f"whether the agent did that through another sidecar, since {chart.writes_gap}."
+    )
+    cause = "Readback cannot learn what the agent did to a {type} through other sidecars."
+    return Concern("unverifiable", "warning", "proxy", summary, cause, concern.resources)
+
+
 def why_resolved(finding: Raised, order: FollowedOrder, chart: Chart) -> str | None:
-    resources = finding.detail.resources if finding.detail else ()
+    resources = _resources(finding)
     if finding.kind == "not_stored":
         return None if order.is_unlisted else "the chart now shows it"
     if finding.kind == "order_withdrawn":
@@ -221,6 +234,10 @@ def _change_in(hit: Resource, chart: Chart) -> str | None:
         return f"{what} became {hit.get('status')}"
     changes = edits.between(before, hit, is_a_version=True)
     return f"{what} changed in {edits.in_words(changes, ('was', 'is'))}" if changes else None
+
+
+def _resources(finding: Raised) -> tuple[str, ...]:
+    return finding.detail.resources if finding.detail else ()
 
 
 def _content(resource: Resource) -> Resource:

@@ -17,6 +17,7 @@ from readback_rules.following.times import FollowTimes
 from readback_rules.verdicts.case import Doubt
 from readback_rules.verdicts.reading import Absent
 
+_BLAME_THE_SERVER = {"duplicate_order", "collateral_change"}
 _ELSEWHERE = "its id now names another patient's resource, so Readback may be reading another tenant"
 
 
@@ -59,11 +60,30 @@ def decide(
     awaited = [order for order in orders if not (order.key or order.has_ended or order.is_accepted is False)]
     is_read = any(order.id in due for order in awaited)
     matches = matching.match(awaited, chart, follow.sign_within) if is_read else {}
-    return [
+    decisions = [
         _Look(order, chart, follow).decide(matches.get(order.id), order.id in reordered)
         for order in orders
         if order.id in due or isinstance(matches.get(order.id), PassedOver)
     ]
+    if not chart.writes_gap:
+        return decisions
+    before = {order.id: order for order in orders}
+    return [_unless_unattributed(one, before[one.order.id], chart, follow) for one in decisions]
+
+
+def _unless_unattributed(decision: Decision, before: FollowedOrder, chart: Chart, follow: FollowTimes) -> Decision:
+    """Put off a decision that a write through another sidecar could overturn, and warn of what it would report."""
+    after, kinds = decision.order, {concern.kind for concern in decision.concerns}
+    has_changed = (before.known, before.differences) != (after.known, after.differences)
+    is_by_another = has_changed and (after.known in ("edited", "declined", "withdrawn") or bool(after.differences))
+    if not (after.key and (is_by_another or after.key != before.key or kinds & _BLAME_THE_SERVER)):
+        return decision
+    why = f"the chart has changed, and Readback cannot tell whether the agent did that, since {chart.writes_gap}"
+    put_off = _Look(before, Chart(now=chart.now, gap=Doubt(why, passing=True)), follow).decide(None, False)
+    grave = [one for one in decision.concerns if one.kind in ("order_withdrawn", "duplicate_order")]
+    if grave and not put_off.concerns and "unverifiable" not in before.kinds:
+        return put_off._replace(concerns=[concerns.unattributed(grave[0], before, chart)])
+    return put_off
 
 
 def postponed(order: FollowedOrder) -> Decision:

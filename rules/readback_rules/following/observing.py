@@ -40,7 +40,8 @@ class Chart(Struct, kw_only=True):
     changed_during: dict[str, list[str]] = {}  # by an order's id, the others that changed during its write
     ahead: float = 0.0  # seconds by which Readback's clock is ahead of the server's
     # The rest does not come from the server.
-    agent_writes: list[AgentWrite] | None = []  # None if they could not be learnt
+    agent_writes: list[AgentWrite] = []
+    writes_gap: str = ""  # why those through other sidecars may be missing
     taken: set[str] = set()  # the hits that are already some order's resource
 
     def current(self, key: str) -> Resource | Absent | Doubt:

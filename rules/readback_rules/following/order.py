@@ -91,10 +91,20 @@ def begun(event: events.Ordered) -> FollowedOrder:
     )
 
 
+def that_count(entries: Iterable[Entry]) -> list[Entry]:
+    """Leave out the looks that a sidecar made at a subject before it heard that the hub had taken it over."""
+    found, is_hubs = [], False
+    for entry in entries:
+        is_hubs |= isinstance(entry.event, events.TakenOver)
+        if not isinstance(entry.event, events.OrderRead) or entry.event.is_hubs == is_hubs:
+            found.append(entry)
+    return found
+
+
 def fold(entries: Iterable[Entry]) -> FollowedOrder | None:
     """Return the order that one subject's events tell of, or None if they do not hold its beginning."""
     order, stored = None, None
-    for entry in entries:
+    for entry in that_count(entries):
         event = entry.event
         if isinstance(event, events.Judged):
             stored = event.body

@@ -101,8 +101,6 @@ class Progress:
         order, writes = self.order, self._chart.agent_writes
         if order.seen is None:
             return "other"
-        if writes is None:
-            return "unclear"
         later = [one for one in writes if one.action != "create" and one.at > order.latest.at]
         for write in (one for one in later if one.key == order.key and one.verdict in STORED):
             if is_unchanged(write.stored, version) if version else write.action == "delete":

@@ -12,10 +12,11 @@ from msgspec import Meta, Struct
 
 from readback_proxy.ledger.storage.chain import Row
 from readback_proxy.ledger.storage.dialect import json_list
-from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_rules.events import Asked, Head, Skipped
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
+from readback_rules.following.times import FollowTimes
 
 LEADER = "leader"  # the name of the cursor up to which the leader has judged all events
 COLUMNS = ("origin", "sequence", "hash", "state", "heard", "passed", "heartbeat")
@@ -40,6 +41,7 @@ class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
     is_last: bool = False
     pending: _Count = 0
     settle: Annotated[float, Meta(ge=0, le=3600)] = 0
+    times: FollowTimes | None = None  # by which it follows orders; None if it reads no charts at all
     mode: _Name = ""
     host: _Name = ""
     agent: _Name = ""
@@ -144,7 +146,7 @@ def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]
     first = f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MAX_QUESTIONS}"
     positions = reader.column(first, (json_list(origins),))
     found: dict[str, list[Asked]] = {}
-    for entry in reader.at(positions) if positions else ():
+    for entry in reader.at(positions, WITH_BLOBS) if positions else ():
         if isinstance(entry.event, Asked):
             found.setdefault(entry.event.sidecar, []).append(entry.event)
     return found
@@ -155,6 +157,29 @@ def left_open(reader: Reader, table: Literal["writes", "runs"], limit: int) -> l
     left = f"""SELECT id FROM {table} JOIN events USING (position) JOIN sidecars USING (origin)
         WHERE open = 1 AND {reader.sql.skip_index}state != 'live' LIMIT ?"""
     return reader.column(left, (limit,))
+
+
+def orders_left(reader: Reader, now: float, limit: int) -> list[str]:
+    """Return the orders that are due, and whose sidecar is not live. Stat ones come first."""
+    left = f"""SELECT id FROM orders WHERE is_hubs = 0 AND is_stat = ? AND due IS NOT NULL AND due <= ?
+        AND (SELECT state FROM events JOIN sidecars USING (origin) WHERE position = orders.position) != 'live'
+        ORDER BY due LIMIT {limit}"""
+    return [order for is_stat in (1, 0) for order in reader.column(left, (is_stat, int(now * 1000)))]
+
+
+def followers_of(reader: Reader, orders: Collection[str]) -> dict[str, SidecarRecord]:
+    """Return the sidecar of each of these orders that the hub has not taken over."""
+    began = f"""SELECT id, origin FROM orders JOIN events USING (position)
+        WHERE id {reader.sql.in_list} AND is_hubs + 0 = 0"""
+    origins = dict(reader.rows(began, (json_list(orders),))) if orders else {}
+    known = named(reader, set(origins.values())) if origins else {}
+    return {order: known[origin] for order, origin in origins.items() if origin in known}
+
+
+def that_began(reader: Reader, order: str) -> SidecarRecord | None:
+    """Return the sidecar that sent the first event about an order, or about its write."""
+    first = "SELECT origin FROM events WHERE subject = ? ORDER BY position + 0 LIMIT 1"
+    return next(iter(named(reader, reader.column(first, (order,))).values()), None)
 
 
 def superseded_presumptions(reader: Reader) -> list[str]:
@@ -196,7 +221,7 @@ def unjudged(reader: Reader) -> int:
 
 def _unjudged_subjects(reader: Reader) -> str:
     return f"""SELECT subject FROM events WHERE position > (SELECT position FROM cursors WHERE name = '{LEADER}')
-        AND {reader.sql.skip_index}type IN ('judged', 'referred')"""
+        AND {reader.sql.skip_index}type IN ('judged', 'referred', 'passed_on')"""
 
 
 def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -> str:
@@ -208,6 +233,10 @@ def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -
         return "a sidecar's events have not all arrived; see `readback fleet status`, and retire it if it is gone"
     if any(subject in subjects for subject in reader.column(_unjudged_subjects(reader))):
         return "the hub is still judging a write or a run of this patient; try again after the settle time"
+    looks = """SELECT id FROM questions JOIN blobs USING (position) JOIN sidecars ON origin = sidecar
+        WHERE name = 'body' AND state = 'live'"""
+    if any(question in subjects for question in reader.column(looks)):
+        return "a sidecar is reading this patient's chart for the hub; try again in a moment"
     return ""
 
 

@@ -8,18 +8,18 @@ from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir.values import iso
-from readback_rules.following.order import FollowedOrder, fold
+from readback_rules.following.order import FollowedOrder, fold, that_count
 
 
 def items(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of = orders.events_of(reader, ids, ("detail",))
-    found = [(name, _order(order, entries_of[name])) for name in ids if (order := fold(entries_of[name]))]
+    found = [(name, _order(order, that_count(entries_of[name]))) for name in ids if (order := fold(entries_of[name]))]
     return views.with_agents(reader, found)
 
 
 def order_in_full(reader: Reader, name: str) -> Item | None:
     """Return one order with what the agent meant, what the chart last held, and its writes and findings."""
-    entries = reader.about([name], WITH_BLOBS)
+    entries = that_count(reader.about([name], WITH_BLOBS))
     if not (order := fold(entries)):
         return None
     [item] = views.with_agents(reader, [(name, _order(order, entries))])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
-from readback_rules.events import Entry, Raised
+from readback_rules.events import Entry, Ordered, Raised
 from readback_rules.following.order import FollowedOrder, StandingFinding, fold
 from readback_rules.following.times import MAX_DELAY
 
@@ -40,22 +40,22 @@ def next_due(reader: Reader) -> float | None:
     return min((first / 1000 for first in firsts if first is not None), default=None)
 
 
-def overdue(reader: Reader, now: float) -> list[str]:
+def overdue(reader: Reader, now: float, is_hubs: bool = False) -> list[str]:
     """Return the first orders that are due, stat ones first, and the others of their charts that may be due soon."""
     first = "SELECT chart FROM orders WHERE {} AND due <= ? ORDER BY due LIMIT ?"
     values = int(now * 1000), _MAX_CHARTS
-    charts = [chart for is_stat in (1, 0) for chart in reader.column(first.format(_followed(is_stat)), values)]
+    charts = [chart for is_stat in (1, 0) for chart in reader.column(first.format(_followed(is_stat, is_hubs)), values)]
     ids: list[str] = []
     for chart in dict.fromkeys(charts):
-        ids += _of_chart(reader, chart, now) if len(ids) < _MAX_ORDERS else []
+        ids += _of_chart(reader, chart, now, is_hubs) if len(ids) < _MAX_ORDERS else []
     return ids
 
 
-def with_their_neighbours(reader: Reader, ids: Collection[str], now: float) -> list[str]:
+def with_their_neighbours(reader: Reader, ids: Collection[str], now: float, is_hubs: bool = False) -> list[str]:
     """Return those ids that are of orders which are not erased, and the orders that are followed in their charts."""
-    own = f"SELECT id, chart FROM orders WHERE id {reader.sql.in_list} AND chart IS NOT NULL"
-    charts = dict(reader.rows(own, (json_list(ids),)))
-    return [*charts, *(one for chart in set(charts.values()) for one in _of_chart(reader, chart, now))]
+    own = f"SELECT id, chart FROM orders WHERE id {reader.sql.in_list} AND chart IS NOT NULL AND is_hubs = ?"
+    charts = dict(reader.rows(own, (json_list(ids), int(is_hubs))))
+    return [*charts, *(one for chart in set(charts.values()) for one in _of_chart(reader, chart, now, is_hubs))]
 
 
 def of_resources(reader: Reader, keys: Collection[str]) -> dict[str, str]:
@@ -79,6 +79,18 @@ def is_known(reader: Reader, order: str) -> bool:
     return bool(reader.rows("SELECT 1 FROM orders WHERE id = ?", (order,)))
 
 
+def of_change(reader: Reader, event: Ordered) -> str | None:
+    """Return the order that a write's event changes: that of an earlier verdict on it, or that of its resource."""
+    key = f"{event.resource_type}/{event.detail and event.detail.resource_id}"
+    return event.subject if is_known(reader, event.subject) else of_resources(reader, [key]).get(key)
+
+
+def have_changed(reader: Reader, ids: Collection[str], since: int) -> bool:
+    """Whether any of these orders has an event after a position."""
+    later = f"SELECT 1 FROM events WHERE subject {reader.sql.in_list} AND position + 0 > ? LIMIT 1"
+    return bool(reader.rows(later, (json_list(ids), since)))
+
+
 def placed_for_others(reader: Reader, order: str, since: float, until: float) -> list[str]:
     """Return the orders of the same type that an order's agent placed for other patients between two times."""
     others = """SELECT other.id FROM orders AS own JOIN orders AS other ON other.position > own.position
@@ -88,12 +100,12 @@ def placed_for_others(reader: Reader, order: str, since: float, until: float) ->
     return reader.column(others, (order, int(since), int(until), _MAX_ORDERS))
 
 
-def _followed(is_stat: int) -> str:
-    return f"is_stat = {is_stat} AND due IS NOT NULL"
+def _followed(is_stat: int, is_hubs: bool = False) -> str:
+    return f"is_hubs = {int(is_hubs)} AND is_stat = {is_stat} AND due IS NOT NULL"
 
 
-def _of_chart(reader: Reader, chart: bytes, now: float) -> list[str]:
+def _of_chart(reader: Reader, chart: bytes, now: float, is_hubs: bool) -> list[str]:
     """Those with no resource yet are always among them, since a new resource could be any of theirs."""
     followed = """SELECT id FROM orders WHERE chart = ? AND due IS NOT NULL AND (due <= ? OR resource IS NULL)
-        ORDER BY due LIMIT ?"""
-    return reader.column(followed, (chart, int((now + MAX_DELAY) * 1000), _MAX_ORDERS))
+        AND is_hubs + 0 = ? ORDER BY due LIMIT ?"""
+    return reader.column(followed, (chart, int((now + MAX_DELAY) * 1000), int(is_hubs), _MAX_ORDERS))

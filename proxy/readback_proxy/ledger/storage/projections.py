@@ -1,6 +1,7 @@
 """The projections: tables that make events quick to find. They hold no patient data, and can be rebuilt."""
 
 import hashlib
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -52,7 +53,7 @@ _ORDERS = "INSERT INTO orders VALUES {} ON CONFLICT DO NOTHING"
 _SET_ORDER = """UPDATE orders SET outcome = coalesce(?, outcome),
     due = CASE WHEN chart IS NOT NULL THEN CAST(? AS BIGINT) END, resource = coalesce(?, resource),
     is_stat = coalesce(?, is_stat), milestones = milestones || ?, signed_after = coalesce(signed_after, ?)
-    WHERE id = ?"""
+    WHERE id = ? AND is_hubs = coalesce(?, is_hubs)"""
 _SET_STATE = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
@@ -78,7 +79,8 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
     _project_risks(db, index, entries)
     for entry in entries:  # these events are rare, so each gets statements of its own
         if isinstance(entry.event, events.Raised | events.Cleared | events.Reviewed):
-            _project_finding(db, index, entry)
+            if not (is_of_fleet and _is_raised_again(db, entry.event)):
+                _project_finding(db, index, entry)
         else:
             _project_run(db, index, entry, is_of_fleet)
 
@@ -123,29 +125,37 @@ def _project_writes(db: Connection, index: Index, entries: Sequence[Entry]) -> N
 def _project_orders(db: Connection, index: Index, entries: Sequence[Entry]) -> None:
     """`milestones` holds each of an order's milestones with a space after it."""
     begun: list[Row] = []
-    changed: list[Row] = []
+    changed: list[Row | str] = []  # a bare id is of an order that the hub takes over
     for entry in entries:
         event, order = entry.event, entry.event.subject
         if isinstance(event, events.Ordered) and not event.is_change:
             facts = event.source, event.resource_type, event.outcome, event.agent, event.agent_version, int(event.at)
             due = _milliseconds(event.due) if event.detail else None
-            begun.append((entry.position, order, *facts, *_order_keys(index, event), due, int(event.is_stat), "", None))
+            begun.append(
+                (entry.position, order, *facts, *_order_keys(index, event), due, int(event.is_stat), 0, "", None)
+            )
         elif isinstance(event, events.Ordered):
             resource = _order_keys(index, event)[2]
-            changed.append((event.outcome, _milliseconds(event.due), resource, int(event.is_stat), "", None, order))
+            changed.append(
+                (event.outcome, _milliseconds(event.due), resource, int(event.is_stat), "", None, order, None)
+            )
         elif isinstance(event, events.FeedbackGiven):
-            changed.append((None, _milliseconds(event.due), None, None, "", None, order))
+            changed.append((None, _milliseconds(event.due), None, None, "", None, order, None))
         elif isinstance(event, events.OrderRead):
             resource = index(event.detail.resource_id) if event.detail and event.detail.resource_id else None
             reached = "".join(f"{milestone} " for milestone in event.reached)
             waited = None if event.signed_after is None else round(event.signed_after)
-            changed.append((event.outcome, _milliseconds(event.due), resource, None, reached, waited, order))
+            whose = order, int(event.is_hubs)  # Only the looks of the one who follows it count.
+            changed.append((event.outcome, _milliseconds(event.due), resource, None, reached, waited, *whose))
+        elif isinstance(event, events.TakenOver):
+            changed.append(order)
     insert(db, _ORDERS, begun)
     if begun:  # An order's write may have been joined to another run already.
         run = "coalesce((SELECT run FROM writes WHERE writes.id = orders.id), run)"
         db.execute(f"UPDATE orders SET run = {run} WHERE position >= ?", (begun[0][0],))
-    if changed:
-        db.executemany(_SET_ORDER, changed)
+    for is_taken_over, some in itertools.groupby(changed, lambda one: isinstance(one, str)):
+        rows = [(one,) if isinstance(one, str) else one for one in some]
+        db.executemany("UPDATE orders SET is_hubs = 1 WHERE id = ?" if is_taken_over else _SET_ORDER, rows)
 
 
 def _order_keys(index: Index, event: events.Ordered) -> tuple[bytes | None, ...]:
@@ -173,6 +183,14 @@ def _project_tallies(db: Connection, entries: Sequence[Entry]) -> None:
                 for what, count in scorecards.of_workflow(event.workflow, *counts) if counts else ():
                     tallies[event.day, event.agent, event.agent_version, what] += sign * count
     insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
+
+
+def _is_raised_again(db: Connection, event: events.Event) -> bool:
+    """A sidecar that was cut off may raise what the hub has raised in its stead, and a reviewer has closed since."""
+    if not (isinstance(event, events.Raised) and event.is_of_order):
+        return False
+    known = "SELECT 1 FROM finding_writes WHERE write = ? AND finding = ?"
+    return bool(db.execute(known, (event.write, event.subject)).fetchone())
 
 
 def _project_finding(db: Connection, index: Index, entry: Entry) -> None:

@@ -106,14 +106,14 @@ _FORMAT_1 = (
 _ORDERS = """TABLE orders (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT NOT NULL, resource_type TEXT NOT NULL,
     outcome TEXT NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, placed_at INTEGER NOT NULL, run BLOB,
-    chart BLOB, resource BLOB, card BLOB, due INTEGER, is_stat INTEGER NOT NULL,
+    chart BLOB, resource BLOB, card BLOB, due INTEGER, is_stat INTEGER NOT NULL, is_hubs INTEGER NOT NULL,
     milestones TEXT NOT NULL, signed_after INTEGER)"""
 _FORMAT_2 = (
     f"CREATE {_ORDERS}",
     "CREATE INDEX orders_by_run ON orders (run, position) WHERE run IS NOT NULL",
     "CREATE INDEX orders_by_resource ON orders (resource) WHERE resource IS NOT NULL",
     "CREATE INDEX orders_by_card ON orders (card) WHERE card IS NOT NULL",
-    "CREATE INDEX due_orders ON orders (is_stat, due) WHERE due IS NOT NULL",
+    "CREATE INDEX due_orders ON orders (is_hubs, is_stat, due) WHERE due IS NOT NULL",
     "CREATE INDEX followed_orders ON orders (chart, due) WHERE due IS NOT NULL",
 )
 
