@@ -135,6 +135,17 @@ async def test_the_chart_is_read_with_the_calls_token_which_is_written_nowhere(s
     ]
 
 
+@pytest.mark.parametrize("status", [400, 401, 403, 500])
+async def test_a_token_that_the_server_quotes_in_its_refusal_is_not_kept(start, ehr, service, status):
+    proxy = await start(ehr.base, **tapping(service.origin))
+    issue = {"severity": "error", "code": "expired", "diagnostics": f"{TOKEN} has expired"}
+    ehr.on_read = lambda _: web.json_response({"resourceType": "OperationOutcome", "issue": [issue]}, status=status)
+    await send(proxy, call(ehr.base, TOKEN))
+    [placed] = await orders_once(proxy, "unknown")
+    assert str(status) in placed["reason"]
+    assert TOKEN.encode() not in proxy.bytes_on_disk()
+
+
 @pytest.mark.parametrize("is_named", [True, False])
 async def test_a_token_that_is_not_for_the_upstream_is_not_used(start, ehr, wire, service, is_named):
     proxy = await start(ehr.base, **tapping(service.origin))

@@ -1,6 +1,7 @@
 """Whether one of the chart's resources could be the order that followed a suggestion or a tool call."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,8 +20,9 @@ from readback_rules.verdicts.reading import GREY_ZONE, Seen
 UNANSWERED_WITHIN = 3600.0  # With no feedback, an order that comes later than this has another cause than the card.
 EXPECTED_WITHIN = 86400.0
 MAX_DRUGS = 10
+MAX_FITS = 20  # of one order
 
-_HOUR = 3600.0
+_EAST, _WEST = 14 * 3600.0, 36 * 3600.0  # A date begins first at UTC+14, and ends last at UTC-12.
 _FOR_EVER = float("inf")
 
 
@@ -38,6 +40,7 @@ class Fit(NamedTuple):
 class _Span(NamedTuple):
     earliest: float
     latest: float
+    is_a_date: bool = False
 
 
 def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
@@ -45,10 +48,7 @@ def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
     chart = yield from observing.read_chart(case, orders)
     if not (awaited := [order for order in orders if not order.key]):
         return chart
-    began = min(order.first.at for order in awaited) - GREY_ZONE
-    recent = [hit for hit in chart.listed.values() if (chart.time_of(hit) or began) >= began]
-    new = [hit for hit in recent if _written(hit, {}, chart)[-1].latest >= began]
-    names = map(identity.name, (*(order.meant for order in awaited), *new))
+    names = map(identity.name, (*(order.meant for order in awaited), *_recent(awaited, chart)))
     drugs = (code for name in names if not name.labels for code in name.codes if code.startswith("Medication/"))
     for key in list(dict.fromkeys(drugs))[:MAX_DRUGS]:
         with contextlib.suppress(Doubt):
@@ -62,22 +62,43 @@ def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
 
 def fits(orders: Sequence[FollowedOrder], chart: Chart, sign_within: float = 0.0) -> Iterator[Fit]:
     """Yield each pair of an order and a resource that nothing rules out."""
-    hits = [(hit, _name(hit, chart)) for hit in chart.listed.values()]
+    hits = [(hit, _name(hit, chart)) for hit in _recent(orders, chart)]
     for order in orders:
-        name, wait = _name(order.meant, chart), max(EXPECTED_WITHIN, sign_within)
-        end = order.waiting_since + (wait if order.is_expected else UNANSWERED_WITHIN)
-        for hit, its_name in hits:
-            if (is_timely := _is_timely(order, hit, chart, _Span(order.first.at - GREY_ZONE, end))) is False:
-                continue
-            if (is_same := _revises(order, hit) or _is_same_thing(name, its_name, hit)) is False:
-                continue
-            is_exact = not edits.between(order.meant, hit, is_a_version=False)
-            if _is_a_revision(order) and not (is_exact or order.is_expected):
-                continue  # This is what the clinician meant to order before the card was shown.
-            # A date with no time is enough for just the order that was expected on that day.
-            is_timely = is_timely or (is_exact and order.is_expected and len(text(hit, "authoredOn") or "") == 10)
-            doubt = "" if is_timely else "the chart does not show whether it is older"
-            yield Fit(order, hit, is_exact, doubt if is_same else "Readback cannot compare the two codes")
+        yield from itertools.islice(_fits_of(order, hits, chart, max(EXPECTED_WITHIN, sign_within)), MAX_FITS)
+
+
+def _recent(orders: Sequence[FollowedOrder], chart: Chart) -> list[Resource]:
+    """Leave out most of a long chart at once. An order may refer to an older resource, or have copied its date."""
+    began = min(order.first.at for order in orders) - GREY_ZONE
+    keys = {key_of(order.meant) for order in orders}
+    dates = {text(order.meant, "authoredOn") for order in orders}
+    return [
+        hit
+        for key, hit in chart.listed.items()
+        if (chart.time_of(hit) or began) >= began
+        and (key in keys or text(hit, "authoredOn") in dates or _authored(hit, chart).latest >= began)
+    ]
+
+
+def _fits_of(order: FollowedOrder, hits: list[tuple[Resource, OrderName]], chart: Chart, wait: float) -> Iterator[Fit]:
+    name = _name(order.meant, chart)
+    window = _Span(order.first.at - GREY_ZONE, order.waiting_since + (wait if order.is_expected else UNANSWERED_WITHIN))
+    for hit, its_name in hits:
+        spans = _written(order, hit, chart, window)
+        if not all(span.latest >= window.earliest for span in spans):
+            continue
+        is_timely = any(window.earliest <= span.earliest <= window.latest for span in spans)
+        if not is_timely and any(span.earliest > window.latest for span in spans):
+            continue
+        if (is_same := _revises(order, hit) or _is_same_thing(name, its_name, hit)) is False:
+            continue
+        is_exact = not edits.between(order.meant, hit, is_a_version=False)
+        if _is_a_revision(order) and not (is_exact or order.is_expected):
+            continue  # This is what the clinician meant to order before the card was shown.
+        # A date with no time is enough for just the order that was expected on that day.
+        is_timely |= is_exact and order.is_expected and any(span.is_a_date for span in spans)
+        doubt = "" if is_timely else "the chart does not show whether it is older"
+        yield Fit(order, hit, is_exact, doubt if is_same else "Readback cannot compare the two codes")
 
 
 def _is_a_revision(order: FollowedOrder) -> bool:
@@ -104,30 +125,23 @@ def _is_same_thing(one: OrderName, other: OrderName, hit: Resource) -> bool | No
     return None if has_only_codes and not is_same else is_same
 
 
-def _is_timely(order: FollowedOrder, hit: Resource, chart: Chart, window: _Span) -> bool | None:
-    """Whether a resource was made within the window, or None if the chart does not show that."""
-    spans = _written(hit, order.meant, chart)
+def _written(order: FollowedOrder, hit: Resource, chart: Chart, window: _Span) -> list[_Span]:
+    """Return what each of a resource's dates says of when it became this order."""
     if _revises(order, hit):
-        spans = [_Span(changed, changed)] if (changed := chart.time_of(hit)) else [_Span(0, chart.now)]
-    if any(span.latest < window.earliest for span in spans):
-        return False
-    earliest = max(span.earliest for span in spans)
-    if any(window.earliest <= span.earliest <= window.latest for span in spans):
-        return True
-    return None if earliest <= window.latest else False
-
-
-def _written(hit: Resource, meant: Resource, chart: Chart) -> list[_Span]:
-    """Return when the server first stored a resource, and then when it says that it was authored, if it does."""
+        return [_Span(changed, changed)] if (changed := chart.time_of(hit)) else []
     first = next(iter(chart.histories.get(key_of(hit), ())), None)
-    stored = chart.time_of(first or hit)
-    is_first = version_of(first or hit) == "1" or (first is not None and not (version_of(first) or "").isdigit())
-    spans = [_Span(stored if stored and is_first else 0, stored or _FOR_EVER)]
+    at, version = chart.time_of(first or hit), version_of(first or hit) or ""
+    is_first = version == "1" or (first is not None and not version.isdigit())
+    stored, authored = _Span(at if at and is_first else 0, at or _FOR_EVER), _authored(hit, chart)
+    # An EHR may copy an old date from the suggestion.
+    is_copied = authored.latest < window.earliest and hit.get("authoredOn") == order.meant.get("authoredOn")
+    return [stored] if is_copied else [stored, authored]
+
+
+def _authored(hit: Resource, chart: Chart) -> _Span:
     authored = text(hit, "authoredOn") or ""
-    if authored == meant.get("authoredOn"):
-        return spans  # The EHR has copied it from the suggestion.
     if at := timestamp(authored):  # Some servers keep only the minute.
-        spans.append(_Span(at + chart.ahead, at + chart.ahead + (60 if at % 60 == 0 else 0)))
-    elif day := timestamp(f"{authored[:10]}T00:00:00Z"):  # It is a day in any time zone.
-        spans.append(_Span(day - 14 * _HOUR, day + 36 * _HOUR))
-    return spans
+        return _Span(at + chart.ahead, at + chart.ahead + (60 if at % 60 == 0 else 0))
+    if day := timestamp(f"{authored[:10]}T00:00:00Z"):
+        return _Span(day - _EAST, day + _WEST, is_a_date=True)
+    return _Span(0, _FOR_EVER)

@@ -1,7 +1,7 @@
 """Finds the resource that the EHR made of a suggestion or a tool call, which gave no id: by patient, code and time."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec import Struct
@@ -39,8 +39,7 @@ def match(orders: Sequence[FollowedOrder], chart: Chart, sign_within: float) -> 
     free = sorted(_beginnings([fit for fit in fits if fit.key not in taken]), key=_rank)
     for _, equals in itertools.groupby(free, _rank):
         left = _latest([fit for fit in equals if fit.order.id not in found and fit.key not in owners], meanings)
-        for fit in left:
-            found[fit.order.id] = _ambiguity(fit, left) or fit.hit
+        found |= _among_equals(left)
         owners |= {fit.key: fit.order for fit in left if not fit.doubt}
     for order, reason in _answered_by_others(orders, fits, taken, owners, found, meanings):
         found.setdefault(order.id, PassedOver(reason))
@@ -78,14 +77,20 @@ def _latest(fits: list[Fit], meanings: dict[str, Hashable]) -> list[Fit]:
     return [fit for fit in fits if fit.doubt or _is_of_one_answer(fit.order, last[fit.key, meanings[fit.order.id]])]
 
 
-def _ambiguity(fit: Fit, equals: list[Fit]) -> Ambiguous | None:
-    if fit.doubt:
-        return Ambiguous(f"{fit.key} could be this order, but {fit.doubt}")
-    if len(keys := [one.key for one in equals if one.order is fit.order]) > 1:
-        return Ambiguous(f"several orders could be this one: {', '.join(keys[:5])}")
-    if any(one.hit is fit.hit and one.order is not fit.order for one in equals):
-        return Ambiguous(f"{fit.key} could be this order, or another of the agent's")
-    return None
+def _among_equals(fits: list[Fit]) -> dict[str, Match]:
+    """A pair is a match only if neither of the two is in another pair."""
+    found: dict[str, Match] = {}
+    rivals = Counter(fit.key for fit in fits)
+    for fit in fits:
+        if fit.doubt:
+            found[fit.order.id] = Ambiguous(f"{fit.key} could be this order, but {fit.doubt}")
+        elif fit.order.id in found:
+            found[fit.order.id] = Ambiguous(f"{fit.key} could be this order, and so could another in the chart")
+        elif rivals[fit.key] > 1:
+            found[fit.order.id] = Ambiguous(f"{fit.key} could be this order, or another of the agent's")
+        else:
+            found[fit.order.id] = fit.hit
+    return found
 
 
 def _answered_by_others(

@@ -1,5 +1,6 @@
 """Suggestions, the EHR's feedback and the orders that follow, on a clock that the test moves."""
 
+import random
 from collections import Counter
 
 import pytest
@@ -12,6 +13,7 @@ from support import cards
 from support.cards import accepted, action, card, overridden, suggested
 from support.chart_in_time import BASE, USUAL, ChartInTime
 from support.fhir import PATIENT, RXNORM, bundle, concept, lab, order
+from support.garbling import garbled
 
 DAY = 90_000
 APIXABAN = {"medicationCodeableConcept": concept(RXNORM, "1364430", "apixaban")}
@@ -122,6 +124,16 @@ def test_an_older_order_that_was_only_updated_is_not_the_agents(lacks, authored,
     ehr.put(old or write(), note=[{"text": "reviewed"}])
     ehr.wait(DAY)
     assert ehr.outcomes == [outcome]
+
+
+@pytest.mark.parametrize(("lacks", "is_signed", "outcome"), [((), True, "active"), (("dates",), False, "unknown")])
+def test_a_date_that_a_renewal_copied_does_not_date_an_order(lacks, is_signed, outcome):
+    (ehr := Ehr(lacks)).put(order(authoredOn="2026-03-01"))
+    ehr.wait(DAY)
+    ehr.show(card("a", suggested(authoredOn="2026-03-01"))).tell(accepted("a"))
+    if is_signed:
+        ehr.put(order(authoredOn="2026-03-01"))
+    ehr.ends_as(outcome)
 
 
 def test_a_draft_that_is_signed_late_resolves_the_page():
@@ -299,3 +311,20 @@ def test_tool_calls_are_told_apart_by_their_details(called, signed, outcomes):
     for mg in signed:
         ehr.put(order(mg))
     ehr.ends_as(*outcomes)
+
+
+def test_garbled_cards_feedback_and_charts_are_read_as_far_as_they_can_be():
+    chance, outcomes = random.Random(1), set()
+    for _ in range(400):
+        ehr = Ehr()
+        shown = card("a", garbled(chance, suggested()), suggested(10), kind=chance.choice(("create", "update")))
+        ehr.show(garbled(chance, shown), draftOrders=garbled(chance, bundle("collection", {"resource": order()})))
+        if any(one.detail.card == "a" for one in ehr.orders):
+            ehr.tell(
+                accepted("a", 1), garbled(chance, overridden("a", ehr.now, overrideReason={"reason": {"code": "r"}}))
+            )
+        if isinstance(signed := garbled(chance, order(10, authoredOn=iso(ehr.now))), dict):
+            ehr.put(signed, id="o")
+        ehr.wait(60)
+        outcomes.update(ehr.outcomes)
+    assert outcomes >= {"active", "edited", "declined", "replaced", "unsigned", "unknown"}
