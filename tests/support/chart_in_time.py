@@ -6,6 +6,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules import events
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
@@ -110,6 +111,7 @@ class ChartInTime:
                     reply = self._reply(steps.send(reply).target.removeprefix(f"{BASE.path}/"))
             except StopIteration as end:
                 chart = end.value
+        chart.vocabulary = vocabulary()
         chart.taken = {order.key for order in self.orders}
         keys = deciding.in_question(to_read, chart, USUAL)
         chart.agent_writes = [write for write in self.agent_writes if write.key in keys]

@@ -1,5 +1,6 @@
 """Makes one look at one patient's orders of a type: chooses a credential, reads, and has the rules decide."""
 
+import asyncio
 import logging
 import time
 from collections import defaultdict
@@ -9,6 +10,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.following.agent_writes import AgentWrites, Busy
@@ -86,6 +88,7 @@ class ChartLooks:
             first, since = orders[0], min(order.first.at for order in to_read) - WINDOW
             known = await self._agent_writes.to(first.first.resource_type, first.patient, keys, since)
             chart.agent_writes, chart.writes_gap, chart.taken = known.writes, known.gap, chart.taken | known.taken
+            chart.vocabulary = await asyncio.to_thread(vocabulary, self._config.synonyms)
         retracted = [order.id for order in due if times.is_time_to_look_for_a_reorder(order, now)]
         reordered = await self._agent_writes.reordered(retracted) if retracted else []
         decisions = deciding.decide(orders, {order.id for order in due}, chart, follow, reordered)

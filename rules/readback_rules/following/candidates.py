@@ -12,6 +12,7 @@ from readback_rules.following import edits, observing
 from readback_rules.following.observing import MAX_HISTORIES, Chart
 from readback_rules.following.order import FollowedOrder
 from readback_rules.orders import identity
+from readback_rules.orders.equivalence import conflict
 from readback_rules.orders.identity import OrderName
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
@@ -90,15 +91,15 @@ def _fits_of(order: FollowedOrder, hits: list[tuple[Resource, OrderName]], chart
         is_timely = any(window.earliest <= span.earliest <= window.latest for span in spans)
         if not is_timely and any(span.earliest > window.latest for span in spans):
             continue
-        if (is_same := _revises(order, hit) or _is_same_thing(name, its_name, hit)) is False:
+        if (is_same := _revises(order, hit) or _is_same_thing(order, name, its_name, chart)) is False:
             continue
-        is_exact = not edits.between(order.meant, hit, is_a_version=False)
+        is_exact = not edits.between(order.meant, hit, is_a_version=False, vocabulary=chart.vocabulary)
         if _is_a_revision(order) and not (is_exact or order.is_expected):
             continue  # This is what the clinician meant to order before the card was shown.
         # A date with no time is enough for just the order that was expected on that day.
         is_timely |= is_exact and order.is_expected and any(span.is_a_date for span in spans)
         doubt = "" if is_timely else "the chart does not show whether it is older"
-        yield Fit(order, hit, is_exact, doubt if is_same else "Readback cannot compare the two codes")
+        yield Fit(order, hit, is_exact, doubt if is_same else "Readback cannot compare the two names")
 
 
 def _is_a_revision(order: FollowedOrder) -> bool:
@@ -118,11 +119,18 @@ def _name(resource: Resource, chart: Chart) -> OrderName:
     return name
 
 
-def _is_same_thing(one: OrderName, other: OrderName, hit: Resource) -> bool | None:
-    """Two drug codes that differ may be an ingredient's and its product's. Only words can tell."""
-    is_same = edits.is_same_thing(one, other)
-    has_only_codes = hit.get("resourceType") == "MedicationRequest" and not (one.labels and other.labels)
-    return None if has_only_codes and not is_same else is_same
+def _is_same_thing(order: FollowedOrder, one: OrderName, other: OrderName, chart: Chart) -> bool | None:
+    """Two drug codes that differ may be an ingredient's and its product's. Only words can tell.
+
+    An order that is expected may also come as another form of its drug, or under a brand that Readback does not know.
+    """
+    is_same = edits.is_same_thing(one, other, chart.vocabulary)
+    if is_same or order.first.resource_type != "MedicationRequest":
+        return is_same
+    if not (one.labels and other.labels):
+        return None
+    is_akin = order.is_expected and edits.shares_an_ingredient(one, other, chart.vocabulary)
+    return False if is_akin is None and conflict(one.codes, other.codes) else is_akin
 
 
 def _written(order: FollowedOrder, hit: Resource, chart: Chart, window: _Span) -> list[_Span]:

@@ -151,7 +151,7 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
     if made := [key for hit in copies(order, chart, follow) if (key := key_of(hit)) not in written]:
         keys, is_live = (order.key or "", *made), order.known in LIVE
         summary = (
-            f"The agent sent {order.detail.description} once, but the record holds it {len(keys)} times"
+            f"The agent was told of one order of {order.detail.description}, but the record holds it {len(keys)} times"
             f"{'' if is_live else ', unsigned'}: {', '.join(keys)}."
         )
         cause = "The server, or a gateway before it, stores a {type} more than once."
@@ -217,8 +217,9 @@ def _how_it_began(order: FollowedOrder) -> str:
 def _equivalent(order: FollowedOrder, chart: Chart) -> str | None:
     """Return a live order in the chart that gives the patient just what this one was to."""
     for key, hit in chart.listed.items():
-        is_alike = stage_of(hit) == "live" and edits.is_same_thing(identity.name(order.meant), identity.name(hit))
-        if is_alike and not edits.between(order.meant, hit, is_a_version=False):
+        names = identity.name(order.meant), identity.name(hit)
+        is_alike = stage_of(hit) == "live" and edits.is_same_thing(*names, chart.vocabulary)
+        if is_alike and not edits.between(order.meant, hit, False, chart.vocabulary):
             return key
     return None
 

@@ -6,6 +6,7 @@ compared by their attributes, and not element by element.
 
 import re
 
+from readback_rules.claims.vocabulary import Term, Vocabulary
 from readback_rules.events import Difference, Milestone
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import patient_of
@@ -21,13 +22,16 @@ _MILESTONES: dict[str, Milestone] = {
     "route": "edited_route",
     **dict.fromkeys(("frequency", "duration", "time of day", "as needed", "given over"), "edited_schedule"),
 }
+_MAX_LABEL = 400
 _OF_SIGNING = ("status", "intent")
 _ABSENCE_MEANS_SOMETHING = {"as needed": "scheduled", "negation": "to be done", "priority": "routine"}
 _WORD = re.compile(r"[^\W\d_]{2,}|\d+[^\W\d_]\w*|[^\W\d_]\d\w*")
 _JOINER = re.compile(r"[^\W\d]\s?[/+&]\s?[^\W\d]|[^\W\d]-[^\W\d]|\b(?:and|with)\b")
 
 
-def between(meant: Resource, held: Resource, is_a_version: bool) -> list[Difference]:
+def between(
+    meant: Resource, held: Resource, is_a_version: bool, vocabulary: Vocabulary | None = None
+) -> list[Difference]:
     """Return the attributes that differ. Each path is an attribute's name, and each value is in words.
 
     If `held` is a later version of `meant`, then what it lacks was taken out. Otherwise the EHR has built it from a
@@ -35,7 +39,8 @@ def between(meant: Resource, held: Resource, is_a_version: bool) -> list[Differe
     """
     names = identity.name(meant), identity.name(held)
     found = []
-    if is_same_thing(*names) is False or (is_a_version and names[0].codes != names[1].codes and not names[0].labels):
+    is_recoded = is_a_version and names[0].codes != names[1].codes and not names[0].labels
+    if is_recoded or is_same_thing(*names, vocabulary) is False:
         what = "drug" if meant.get("resourceType") == "MedicationRequest" else "item"
         found.append(Difference(what, names[0].shown, names[1].shown, True))
     if (patients := (patient_of(meant), patient_of(held)))[0] != patients[1] and all(patients):
@@ -51,16 +56,23 @@ def between(meant: Resource, held: Resource, is_a_version: bool) -> list[Differe
     return found + (_moved(*orders) if is_a_version else [])
 
 
-def is_same_thing(one: OrderName, other: OrderName) -> bool | None:
+def is_same_thing(one: OrderName, other: OrderName, vocabulary: Vocabulary | None = None) -> bool | None:
     """Whether two names are of one drug or test, or None if they give nothing to compare.
 
-    A pharmacy's product has another code than its ingredient, and a longer name.
+    A pharmacy's product has another code than its ingredient, and a longer name. `vocabulary` knows the brands.
     """
     if one.codes & other.codes and not conflict(one.codes, other.codes):
         return True
     if one.labels and other.labels:
-        return any(_is_same_label(left, right) for left in one.labels for right in other.labels)
+        return any(_is_same_label(left, right, vocabulary) for left in one.labels for right in other.labels)
     return False if conflict(one.codes, other.codes) else None
+
+
+def shares_an_ingredient(one: OrderName, other: OrderName, vocabulary: Vocabulary | None) -> bool | None:
+    """Whether two drugs are akin, as two salts are, or None if the vocabulary lacks one of them."""
+    terms = ([term for label in name.labels for term in _terms(label, vocabulary)] for name in (one, other))
+    drugs = [{term for term in its_terms if term.sort == "drug"} for its_terms in terms]
+    return bool(drugs[0] & drugs[1]) if all(drugs) else None
 
 
 def milestones(differences: list[Difference]) -> list[Milestone]:
@@ -83,12 +95,17 @@ def _is_same_value(name: str, was: str, now: str) -> bool:
     return any(was.split(CODED)[end].casefold() == now.split(CODED)[end].casefold() for end in (0, -1))
 
 
-def _is_same_label(one: str, other: str) -> bool:
+def _is_same_label(one: str, other: str, vocabulary: Vocabulary | None) -> bool:
     bare = [sig.AMOUNT.sub(" ", label) for label in (one, other)]
     shorter, longer = sorted((set(_WORD.findall(label)) for label in bare), key=len)
     is_another_mixture = shorter != longer and len({len(_JOINER.findall(label)) for label in bare}) > 1
     is_same_product = identity.qualifiers(one) == identity.qualifiers(other)
-    return bool(shorter) and shorter <= longer and is_same_product and not is_another_mixture
+    is_spelt_alike = bool(shorter) and shorter <= longer and not is_another_mixture
+    return is_same_product and (is_spelt_alike or frozenset() != _terms(one, vocabulary) == _terms(other, vocabulary))
+
+
+def _terms(label: str, vocabulary: Vocabulary | None) -> frozenset[Term]:
+    return frozenset(vocabulary.terms(sig.AMOUNT.sub(" ", label[:_MAX_LABEL])) if vocabulary else ())
 
 
 def _moved(meant: model.Order, held: model.Order) -> list[Difference]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Action, Verdict
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, version_number, version_of
@@ -42,6 +43,7 @@ class Chart(Struct, kw_only=True):
     # The rest does not come from the server.
     agent_writes: list[AgentWrite] = []
     writes_gap: str = ""  # why those through other sidecars may be missing
+    vocabulary: Vocabulary | None = None  # It is loaded only if something has changed.
     taken: set[str] = set()  # the hits that are already some order's resource
 
     def current(self, key: str) -> Resource | Absent | Doubt:

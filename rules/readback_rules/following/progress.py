@@ -120,7 +120,7 @@ class Progress:
         if author == "agent":
             self.is_agents_change, order.meant, order.differences = True, version, []
             return self.set(OUTCOMES[stage], "the agent changed it")
-        order.differences = edits.between(order.meant, version, is_a_version)
+        order.differences = edits.between(order.meant, version, is_a_version, self._chart.vocabulary)
         if author == "unclear":
             return self.set("unknown", _UNCLEAR)
         if stage == "unsigned" or (stage == "held" and order.known == "unsigned"):

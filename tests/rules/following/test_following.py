@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.following import edits
 from support.chart_in_time import START, ChartInTime
 from support.fhir import RXNORM, concept, dosage, edited, lab, order
@@ -360,9 +361,13 @@ def written(text):
         (named("lisinopril"), named("Lisinopril 5 MG Oral Tablet"), []),
         (named("lisinopril"), named("lisinopril / hydrochlorothiazide"), ["drug"]),
         (named("metoprolol tartrate"), named("metoprolol succinate"), ["drug"]),
+        (named("Lasix"), named("furosemide 40 mg tablet"), []),
+        (named("insulin glargine"), named("Lantus"), []),
+        (named("insulin glargine"), named("Humalog"), ["drug"]),
+        (named("oxycodone"), named("Percocet"), ["drug"]),
         (named("hydroxyzine"), named("hydralazine"), ["drug"]),
     ],
 )
 def test_an_edit_is_a_change_of_meaning_and_never_of_form(meant, held, paths):
     meant, held = (ChartInTime().put(one) for one in (meant, held))
-    assert [one.path for one in edits.between(meant, held, is_a_version=False)] == paths
+    assert [one.path for one in edits.between(meant, held, False, vocabulary())] == paths

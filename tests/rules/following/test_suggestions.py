@@ -72,11 +72,25 @@ def taken_up(resource=None, lacks=()):
         (order(10), "edited", ["warning suggestion_differs"]),
         (order(medicationCodeableConcept=concept(RXNORM, "855332", "Warfarin Sodium 5 MG Oral Tablet")), "active", []),
         (order(medicationCodeableConcept=concept(RXNORM, "855332")), "unknown", []),
+        (order(medicationCodeableConcept={"text": "Coumadin"}), "active", []),
+        (order(medicationCodeableConcept={"text": "warfarin ER"}), "edited", ["warning suggestion_differs"]),
+        (order(medicationCodeableConcept={"text": "Quillavex"}), "unknown", []),
         (order(**APIXABAN), "unsigned", ["warning order_unsigned"]),
         (order(status="draft"), "unsigned", ["warning order_unsigned"]),
         (order(status="cancelled"), "declined", []),
     ],
-    ids=["as suggested", "another dose", "a product", "a bare code", "unrelated", "a draft", "cancelled"],
+    ids=[
+        "as suggested",
+        "another dose",
+        "a product",
+        "a bare code",
+        "a brand",
+        "another form",
+        "an unknown name",
+        "unrelated",
+        "a draft",
+        "cancelled",
+    ],
 )
 def test_what_follows_an_accepted_suggestion(signed, outcome, findings):
     (ehr := taken_up()).put(signed)
