@@ -11,12 +11,13 @@ from readback_rules.verdicts.profiling import Evidence
 class KnownServer:
     """Keeps the profile in memory, which is enough for a command. A sidecar has a `ProfileLearner`."""
 
-    def __init__(self) -> None:
-        self.profile = Profile()
+    def __init__(self, lands_as_draft: bool = False) -> None:
+        self.profile, self._lands_as_draft = Profile(), lands_as_draft
         self._evidence = Evidence()
 
     def inform(self, case: Case, caller: Hashable) -> None:
         case.profile = self._evidence.for_caller(self.profile, caller, case.write.resource_type, time.monotonic())
+        case.lands_as_draft = self._lands_as_draft
 
     def learn(self, case: Case, caller: Hashable) -> None:
         lessons = case.lessons.copy()

@@ -31,7 +31,7 @@ class ProfileLearner(KnownServer):
     """Keeps `config.profile` up to date. `verdicts/lag.py` and `verdicts/profiling.py` have the rules."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
-        super().__init__()
+        super().__init__(config.settings.orders_land_as_drafts)
         self.wrong_424_at = 0.0  # when an order last turned up after a 424, here or elsewhere in the fleet
         self._config, self._ledger = config, ledger
         self._has_checked = asyncio.Event()

@@ -101,6 +101,9 @@ class Settings(Struct, kw_only=True, frozen=True):
     sign_within: Annotated[
         float, _timeout("How long a draft may wait for a signature. For a stat order, at most 15m.", le=7 * 86400)
     ] = 14400
+    orders_land_as_drafts: Annotated[
+        bool, _about("true", "The EHR keeps every new order as a draft for signing, so that is no misreport.")
+    ] = False
     agent: Annotated[str, _name("The agent's name, for requests that do not give one.")] = ""
     agent_version: Annotated[str, _name("The agent's version, for requests that do not give one.")] = ""
     agents: Annotated[_List, _names("More agent names that metrics and logs may show. The rest show as `other`.")] = ()

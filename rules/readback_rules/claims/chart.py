@@ -47,6 +47,7 @@ class Item(Struct, kw_only=True, eq=False):
     is_new: bool  # the run created it
     is_named: bool  # and not only coded, or named by a reference
     is_history: bool = False  # it reports or plans a treatment, and authorizes nothing
+    is_pended: bool = False  # it was ordered in earnest, at a site where every order waits for a signature
     is_stale: bool = False  # it was written long before the run
 
     @property

@@ -222,13 +222,15 @@ class ClaimEvaluation:
     def _add_write(self, sent: Sent) -> None:
         has_failed = sent.is_lost or sent.is_refused
         if sent.is_stored:
-            self._add(sent.stored or sent.content, "stored", sent.id, sent)
+            self._add(sent.stored or sent.content, "stored", sent.id, sent, is_pended=sent.is_pended)
         elif not has_failed:
             self._add(sent.content, "doubted", sent.id, sent)
         if (has_failed or sent.verdict == "altered") and (self._is_own(sent) or sent.patient in self._patients):
             self._add(sent.content, "lost", sent.id, sent)
 
-    def _add(self, resource: Resource, origin: Origin, write: str = "", sent: Sent | None = None) -> None:
+    def _add(
+        self, resource: Resource, origin: Origin, write: str = "", sent: Sent | None = None, is_pended: bool = False
+    ) -> None:
         drugs = self._record.chart.drugs if self._record.chart else {}
         if drug := drugs.get(drug_of(resource) or ""):
             resource = {**resource, "medicationCodeableConcept": drug.get("code")}
@@ -240,6 +242,8 @@ class ClaimEvaluation:
         if item := chart.item(resource, origin, self._vocabulary, write, action):
             item.patient = item.patient or (sent.patient if sent else None)
             item.is_stale = origin == "chart" and key_of(resource) in (self._record.chart or Chart()).stale
+            if is_pended:
+                item.state, item.is_pended, item.is_history = "draft", True, False
             self._items.append(item)
 
 

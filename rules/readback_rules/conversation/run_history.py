@@ -74,6 +74,7 @@ class Sent(Struct, kw_only=True, eq=False, dict=True):
     has_run_name: bool = False  # its request gave the name of the run that is evaluated
     is_ours: bool = False  # it has the run's name, or has been joined to one of its calls
     verdict: Verdict | None = None
+    is_pended: bool = False  # it was stored as a draft, as every order is at this site
     reason: str = ""
     refusal: str = ""  # what the server said, in a few words
     misreport: str | None = None  # the finding of what the agent was wrongly handed for it

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from readback_rules.changes import words
+from readback_rules.changes import drafts, words
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, VerdictDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
@@ -215,6 +215,8 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
         return "critical", f"{said} that {what} was saved, but the record {holds}.{told}"
     if verdict == "altered":
         summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}.{told}"
+        if case.may_await_signing and any(map(drafts.is_drafting, differences)):
+            summary += drafts.ADVICE
         return "critical" if clinical else "warning", summary
     if verdict == "stored_despite_error":
         summary = f"The agent did not learn that {what} was saved ({judgement.reason}). "

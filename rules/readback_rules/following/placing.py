@@ -1,7 +1,7 @@
 """Builds the event that begins an order, or by which the agent changes one of its own."""
 
 from readback_rules import events
-from readback_rules.changes import words
+from readback_rules.changes import drafts, words
 from readback_rules.events import OrderDetail, Ordered, OrderOutcome
 from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.resources import patient_of
@@ -51,6 +51,9 @@ def of_write(write: str, case: Case, judgement: Judgement, requested: events.Req
     differences = edits.between(sent, stored, is_a_version=True) if stored and is_altered else []
     outcome, reason = _after_a_write(judgement, sent, stored, bool(differences))
     patients = dict.fromkeys((patient_of(stored), case.patient))
+    meant = sent if differences or (judgement.stored and not stored) else None
+    if stored and not meant and drafts.REWRITE in judgement.rewrites:
+        meant = drafts.as_meant(stored)
     return Ordered(
         subject=write,
         source="fhir",
@@ -75,7 +78,7 @@ def of_write(write: str, case: Case, judgement: Judgement, requested: events.Req
             caller=requested.detail.caller if requested.credentialed else None,
             fhir_version=fhir_version,
         ),
-        body=dump(sent) if differences or (judgement.stored and not stored) else None,
+        body=None if meant is None else dump(meant),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from readback_rules.changes import drafts
 from readback_rules.changes.compare import Comparison
 from readback_rules.events import Difference, Layer, Profile, Verdict
 from readback_rules.fhir import formats, nesting
@@ -15,6 +16,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
+from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 from readback_rules.verdicts.profiling import Lesson
 
@@ -36,6 +38,7 @@ class Case(Struct, kw_only=True):
     sent_at: float  # by the proxy's clock
     answer: Answer
     profile: Profile = Profile()
+    lands_as_draft: bool = False  # the operator says that every new order waits for a signature
     lessons: list[Lesson] = []  # what this round's replies have shown of the server
     lacks_dates: bool = False  # `write` is a retry that stands for its original, whose own dates are not known
     ahead: float = 0.0  # seconds by which that clock is ahead of the server's, as the last search showed
@@ -53,6 +56,14 @@ class Case(Struct, kw_only=True):
     @property
     def before(self) -> Resource | None:
         return self.prior_state.only if self.prior_state else None
+
+    @property
+    def may_await_signing(self) -> bool:
+        """Whether the write is to a new order or to a draft. A live order that turns into a draft is out of force."""
+        if self.write.resource_type not in ORDERS:
+            return False
+        earlier = self.prior_state and self.prior_state.resources
+        return self.write.action == "create" or (earlier is not None and all(map(drafts.is_draft, earlier)))
 
     @property
     def resource_id(self) -> str | None:

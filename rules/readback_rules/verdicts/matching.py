@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
 
-from readback_rules.changes import patches
+from readback_rules.changes import drafts, patches
 from readback_rules.changes.additions import may_be_server_change
 from readback_rules.changes.compare import Comparison, compare, examine
 from readback_rules.changes.fhirpath_patch import Inapplicable
@@ -38,7 +38,7 @@ def comparison(case: Case, stored: Resource, base: Resource | None) -> Steps[Com
         with contextlib.suppress(Doubt):  # the difference then stands as it is, settled or not
             references = replace(references, targets=references.targets | {key: (yield from _looked_up(case, key))})
             found = _compared(case, stored, base, references)
-    return found
+    return drafts.excused(found, stored) if case.lands_as_draft and case.may_await_signing else found
 
 
 def differences(case: Case, stored: Resource) -> Steps[list[Difference]]:

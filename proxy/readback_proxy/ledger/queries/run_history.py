@@ -9,6 +9,7 @@ from readback_proxy.ledger.queries import recorded_writes
 from readback_proxy.ledger.queries.recorded_writes import RecordedExchange, RecordedWrite
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
+from readback_rules.changes import drafts
 from readback_rules.conversation.calls import Purpose
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Record, Saying, Sent, Step
@@ -208,6 +209,7 @@ def _sent(exchange: RecordedExchange, recorded: RecordedWrite) -> Sent:
     for judged in recorded.verdicts:
         if judged.detail:
             sent.verdict, sent.reason = judged.verdict, judged.detail.reason
+            sent.is_pended = drafts.REWRITE in judged.rewrites
             sent.resource_id = judged.detail.resource_id or sent.resource_id
             sent.stored = bodies.load(judged.body) if judged.body else None
     return sent

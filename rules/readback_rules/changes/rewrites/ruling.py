@@ -10,8 +10,8 @@ from readback_rules.fhir.references import References
 
 # These names are stored and exported, so they hold no patient data.
 RewriteKind = Literal[
-    "attachment", "code", "default", "dosage_text", "drug", "number", "patient", "reference", "route", "schedule",
-    "status", "structure", "time", "unit",
+    "attachment", "code", "default", "dosage_text", "draft", "drug", "number", "patient", "reference", "route",
+    "schedule", "status", "structure", "time", "unit",
 ]  # fmt: skip
 
 

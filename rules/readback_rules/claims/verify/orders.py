@@ -55,7 +55,7 @@ def _live(comparison: Comparison, has_failed: bool) -> list[Item]:
     claim, same = comparison.claim, comparison.same
     if claim.stance == "done" and claim.force == "own" and claim.act == "order":
         same = [item for item in same if not (item.is_history or item.is_stale)]
-    own = (item for item in same if item.origin in ("stored", "doubted") and item.state != "draft")
+    own = (item for item in same if item.origin in ("stored", "doubted") and (item.state != "draft" or item.is_pended))
     live = [item for item in own if item.state != "stopped" or item.is_new]
     if claim.stance == "done" and (claim.verb in ("renew", "refill") or has_failed):
         return live
