@@ -438,7 +438,7 @@ class OrderDetail(Detail, kw_only=True):
     sender: str = ""  # the agent's name as it gave it; with `caller`, it finds a credential for later reads
     caller: Caller | None = None  # None if the server was reached without a credential
     fhir_version: str = ""
-    card: str = ""  # the uuid of a suggestion's card, by which feedback names it
+    card: str = ""  # the uuid of a suggestion's card, by which feedback names it; or what recognises a tool call
     suggestion: str = ""  # the suggestion's uuid
 
 

@@ -20,8 +20,10 @@ from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resumption import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.following.agent_writes import AgentWrites, LocalAgentWrites
+from readback_proxy.following.awaited_calls import AwaitedCalls
 from readback_proxy.following.charts import ChartLooks
 from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.from_calls import OrdersOfCalls
 from readback_proxy.following.from_suggestions import OrdersOfSuggestions
 from readback_proxy.following.from_writes import OrdersOfWrites
 from readback_proxy.ledger.hub import outbox
@@ -180,7 +182,8 @@ class SidecarServices(Services):
 
     def _build_following(self, reads: Reads) -> None:
         ledger, reader, open_writes = self.ledger, self._check_reader, self.checker.concurrent_writes
-        agent_writes: AgentWrites = LocalAgentWrites(ledger, reader, open_writes)
+        awaited = AwaitedCalls(self._config)
+        agent_writes: AgentWrites = LocalAgentWrites(ledger, reader, open_writes, awaited)
         if self.shipper:
             from readback_proxy.fleet.shared_orders import SharedOrders
 
@@ -191,6 +194,7 @@ class SidecarServices(Services):
             self._shared_orders.follower, self.follower.pass_on = self.follower, self._shared_orders.pass_on
         self.orders_of_writes: OrdersOfWrites = OrdersOfWrites(ledger, reader, self.follower, open_writes)
         self.suggestions = OrdersOfSuggestions(ledger, reader, self.follower, borrows=not reads.own)
+        self._orders_of_calls = OrdersOfCalls(ledger, reader, self.follower, awaited)
 
     async def _resume_following(self) -> None:
         if self.shipper:  # The hub may have taken over orders while this sidecar was away.
@@ -209,6 +213,7 @@ class SidecarServices(Services):
             searches,
             extractor,
             self.corrections,
+            self._orders_of_calls,
             lambda run: self.runs.index_by_name(run),
         )
         self.runs: RunRegistry = RunRegistry(config, ledger, reader, traffic, self.evaluator, self.corrections)

@@ -29,8 +29,11 @@ def tools(settings: Settings, since: datetime | None, as_json: bool) -> None:
     elif not readings:
         click.echo("No tool call has promised or made a write. Readback sees calls through a tap or a transcript.")
     else:
-        rows = [tuple(map(str, (one.tool, one.calls, one.writes_joined, *one.results.values()))) for one in readings]
-        headings = ("TOOL", "CALLS", "WRITES JOINED", "SUCCESS", "FAILURE", "UNCLEAR", "NO RESULT")
+        rows = [
+            tuple(map(str, (one.tool, one.via, one.calls, one.writes_joined, *one.results.values())))
+            for one in readings
+        ]
+        headings = ("TOOL", "VIA", "CALLS", "WRITES JOINED", "SUCCESS", "FAILURE", "UNCLEAR", "NO RESULT")
         terminal.show(terminal.table_of(rows, *headings), width=1000)
         for reading in (reading for reading in readings if reading.advice):
             lines = (f"{reading.tool}:", *(f"  {line}" for line in reading.advice))

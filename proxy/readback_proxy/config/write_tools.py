@@ -6,7 +6,7 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 
 # Each key that names an argument, and the usual name under which that argument is then read.
 _ARGUMENTS = {"what": "name", "dose": "dose", "unit": "unit", "patient": "patient_id", "id": "order_id"}
-_KEYS = (*_ARGUMENTS, "success", "failure")
+_KEYS = (*_ARGUMENTS, "via", "success", "failure")
 
 
 def parse(entry: str) -> tuple[str, WriteTool]:
@@ -21,4 +21,7 @@ def parse(entry: str) -> tuple[str, WriteTool]:
             raise Problem(f"write_tools: {option!r} is not understood; write KEY=VALUE, with one of {', '.join(_KEYS)}")
         given[key] = value
     success, failure = (tuple(filter(None, map(str.strip, given.pop(key, "").split("|")))) for key in _KEYS[-2:])
-    return name, WriteTool(resource_type, {value: _ARGUMENTS[key] for key, value in given.items()}, success, failure)
+    if (via := given.pop("via", "fhir")) not in ("fhir", "api"):
+        raise Problem(f"write_tools: via={via} is not understood; write via=api for another API than FHIR, or via=fhir")
+    renames = {value: _ARGUMENTS[key] for key, value in given.items()}
+    return name, WriteTool(resource_type, renames, success, failure, is_by_api=via == "api")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
+from readback_proxy.following.awaited_calls import AwaitedCalls
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
@@ -36,11 +37,14 @@ class AgentWrites(Protocol):
 
 
 class LocalAgentWrites:
-    def __init__(self, ledger: Ledger, reader: Reader, open_writes: ConcurrentWrites) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, open_writes: ConcurrentWrites, awaited: AwaitedCalls) -> None:
         self._ledger, self._reader, self._open_writes = ledger, reader, open_writes
+        self._awaited = awaited
 
     async def to(self, resource_type: str, patient: str | None, keys: Collection[str], since: float) -> Known:
         """The open writes are asked first and the ledger after, so a write that ends meanwhile is in one of them."""
+        if self._awaited.may_touch(patient, keys):
+            raise Busy
         if self._open_writes.may_touch(resource_type, patient, keys) or not await self._ledger.durable():
             raise Busy
         writes = [

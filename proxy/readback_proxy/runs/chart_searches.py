@@ -43,14 +43,15 @@ class ChartSearches:
         since: float,
     ) -> Chart:
         """Read the patients' charts. It tries even with no credential, since the server may need none."""
-        requested = (write for step in steps for write in step.requested_writes)
+        by_api = [step for step in steps if step.is_by_api]
+        requested = (write for step in steps if not (step.is_by_api and since) for write in step.requested_writes)
         keys = {f"{write.resource_type}/{write.resource_id}" for write in requested if write.resource_id}
-        if not patients and not keys:
+        if not (patients or keys or by_api):
             return Chart(is_out_of_reach=True)
         has_credential = credential is not None or self._reads.own is not None
         for pause in (*RETRIES, None):
             case = of_no_write(self._base, since)
-            reading = charts.read(case, patients, types, keys, writes)
+            reading = charts.read(case, patients, types, keys, writes, by_api)
             chart, is_transient = await self._reads.follow(case, reading, credential or _ANONYMOUS)
             if pause is None or not is_transient or not has_credential:
                 break

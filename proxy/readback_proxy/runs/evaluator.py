@@ -14,12 +14,15 @@ import copy
 import time
 from collections.abc import Callable, Collection, Iterable
 
+from msgspec.structs import replace
+
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
+from readback_proxy.following.from_calls import OrdersOfCalls
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.runs import violations
+from readback_proxy.runs import tool_orders, violations
 from readback_proxy.runs.chart_searches import ChartSearches
 from readback_proxy.runs.claim_extractor import ClaimExtractor
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
@@ -55,9 +58,10 @@ class Evaluator:
         searches: ChartSearches,
         extractor: ClaimExtractor,
         corrections: Corrections,
+        orders: OrdersOfCalls,
         on_named: Callable[[Run], object],
     ) -> None:
-        self.concurrent_calls = ConcurrentCalls()
+        self.concurrent_calls, self.orders = ConcurrentCalls(), orders
         self._config, self._ledger, self._reader, self._traffic = config, ledger, reader, traffic
         self._searches, self._extractor, self._corrections = searches, extractor, corrections
         self._is_in_fleet = bool(config.settings.redis)
@@ -75,6 +79,11 @@ class Evaluator:
     @property
     def is_overloaded(self) -> bool:
         return max(len(self._evaluating), len(self._extracting)) >= MAX_WAITING or self._unread >= MAX_UNREAD
+
+    def expect(self, step: Step) -> None:
+        """Note a call that has just been made."""
+        self.concurrent_calls.add(step)
+        self.orders.awaited.expect(step)
 
     def wake(self, run: Run) -> None:
         run.is_woken.set()
@@ -178,6 +187,11 @@ class Evaluator:
         if self._config.mode == "enforce" and self._correct(run, evidence, due):
             evaluation = await self._evaluate(run, evidence, vocabulary)
             due |= {one: evaluation.results[one] for one in evaluation.results.keys() & due.keys() if due[one].weight}
+        if evaluation.placements:
+            credential = self._traffic.credential(run, evidence.patients)
+            if not await tool_orders.record(self.orders, run, evidence, evaluation, due, credential, mark):
+                run.wants_recheck |= is_recheck
+                return _MAX_PAUSE
         findings = await asyncio.to_thread(violations.known_findings, self._reader, [run.id])
         if not self._ledger.erasures.none_since(mark) or (run.is_open and not was_open):
             run.wants_recheck |= is_recheck
@@ -291,9 +305,13 @@ class Evaluator:
 
     def _waits(self, run: Run, evidence: Evidence, due: dict[str, Outcome], pause: float) -> dict[str, float]:
         """Return the seconds that each undecided outcome must wait: for a verdict, or for the chart to settle."""
-        settle, waits = self._config.settle(self._config.mode), {}
+        steps, waits = evidence.history.steps, {}
+        has_api_calls = any(step.is_by_api for step in steps.values())
         for subject in (subject for subject, outcome in due.items() if outcome.weight is None):
-            step = evidence.history.steps.get(subject)
+            step = steps.get(subject)
+            # The lag that enforce mode learns from FHIR writes says nothing of another API.
+            is_by_api = step.is_by_api if step else has_api_calls
+            settle = self._config.settle("observe" if is_by_api else self._config.mode)
             if not due[subject].needs:
                 waits[subject] = pause
             elif step and step.until:
@@ -307,9 +325,19 @@ class Evaluator:
         steps = [evidence.history.steps[subject] for subject, outcome in evaluation.results.items() if outcome.needs]
         credential, writes = self._traffic.credential(run, evidence.patients), evidence.record.writes
         chart = await self._searches.chart(credential, evidence.patients, evaluation.needs, steps, writes, run.since)
-        record = (await self._load(run)).record
-        record.chart = chart
-        return evidence._replace(record=record)
+        if any(step.is_by_api for step in steps):
+            chart.settle, chart.lands_as_draft = (
+                self._config.settle("observe"),
+                self._config.settings.orders_land_as_drafts,
+            )
+            await tool_orders.note_other_runs(self.orders, run, chart)
+        latest = await self._load(run)
+        latest.record.chart = chart
+        # A call that began meanwhile may have made what the search shows.
+        for subject, step in latest.history.steps.items():
+            if step.is_by_api and subject not in evidence.history.steps:
+                evidence.history.steps[subject] = replace(step, reported=None)
+        return evidence._replace(record=latest.record)
 
     def _correct(self, run: Run, evidence: Evidence, due: dict[str, Outcome]) -> bool:
         """Correct each held result that the record proves wrong. Return whether there was any."""

@@ -210,7 +210,8 @@ class Intake:
         returned = events.Returned(subject=step.subject, through=through, reported=step.reported, until=step.until)
         returned.detail, returned.body = events.Detail(patients=step.patients or tuple(run.patients)), body
         self._append(tracked, returned)
-        if holds:
+        self._evaluator.orders.awaited.expect(step)
+        if holds and not step.is_by_api:  # No agent can wait for the settle time.
             tracked.hold = through, asyncio.get_running_loop().create_future()
         self._evaluator.wake(run)
 
@@ -291,7 +292,7 @@ class Intake:
             run.by_key.setdefault(key, []).append(tracked)
         if step.purpose is Purpose.WRITES:
             self._ledger.append(*run.admit(tracked))
-        self._evaluator.concurrent_calls.add(step)
+        self._evaluator.expect(step)
         return tracked
 
     def _called(self, tracked: TrackedCall, call: Call, through: Through) -> events.Called:

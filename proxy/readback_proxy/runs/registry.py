@@ -55,7 +55,7 @@ class RunRegistry:
         # A run with a finding is resumed too, since it may yet place the missing order.
         with_findings = reader.runs_with_findings(time.time() - LIFETIME, _MAX_RESUMED)
         self._to_resume = list(dict.fromkeys([*with_findings, *reader.open_runs()]))
-        self.is_resumed = asyncio.Event()
+        self.is_resumed, evaluator.orders.awaited.is_resuming = asyncio.Event(), bool(self._to_resume)
         if not self._to_resume:
             self.is_resumed.set()
 
@@ -141,6 +141,7 @@ class RunRegistry:
             except Exception:
                 log.exception("a run could not be resumed", extra={"run_id": run_id})
         self.is_resumed.set()
+        self._evaluator.orders.awaited.is_resuming = False
         while True:
             await asyncio.sleep(min(self._idle / 4, 1))
             now = time.monotonic()
@@ -163,6 +164,8 @@ class RunRegistry:
         run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(history.patients, True))
         for subject, step in history.steps.items():
             tracked = run.track(history.keys[subject], step)
+            if subject not in history.weights | history.referred:
+                self._evaluator.orders.awaited.expect(step)
             if step.reported:
                 tracked.told_through, tracked.result_digest = {"model", "transcript"}, hearing(step.result)
             if subject in history.corrections:

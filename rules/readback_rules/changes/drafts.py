@@ -32,4 +32,6 @@ def excused(found: Comparison, stored: Resource) -> Comparison:
 
 
 def as_meant(stored: Resource) -> Resource:
-    return stored | {name: in_force[0] for name, (in_force, waiting) in _ELEMENTS.items() if stored.get(name) in waiting}
+    return stored | {
+        name: in_force[0] for name, (in_force, waiting) in _ELEMENTS.items() if stored.get(name) in waiting
+    }

@@ -1,12 +1,14 @@
 """Searches the chart, for what cannot be called missing on the traffic alone."""
 
-from collections.abc import Collection
+import contextlib
+from collections.abc import Collection, Sequence
 
-from readback_rules.conversation.claimed import drug_of
-from readback_rules.conversation.run_history import Chart, Sent
+from readback_rules.conversation import results
+from readback_rules.conversation.matching import types_of
+from readback_rules.conversation.run_history import Chart, Sent, Step, drug_of
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import text
-from readback_rules.fhir.resources import key_of, patient_of
+from readback_rules.fhir.resources import key_of, numbers_of, patient_of
 from readback_rules.verdicts import capabilities, dating, reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.reading import Age, Incomplete, NoRoute, Refused, Seen
@@ -15,14 +17,25 @@ MAX_PATIENTS = 10
 STALE_AFTER = 30 * 86400.0
 _MAX_PAGES = 10
 _MAX_DRUGS = 50
+_MAX_CITED = 20
 _IN_STU3 = {"ServiceRequest": ("ProcedureRequest", "ReferralRequest")}
 
 
 def read(
-    case: Case, patients: list[str], types: Collection[str], keys: Collection[str], writes: list[Sent]
+    case: Case,
+    patients: list[str],
+    types: Collection[str],
+    keys: Collection[str],
+    writes: list[Sent],
+    by_api: Sequence[Step] = (),
 ) -> Steps[Chart]:
     """`keys` are resources to read by id, as is any `Type/id` among `types`. `case` dates from the run's start."""
     chart, keys = Chart(), {*keys, *types}
+    called = {one.patient: None for step in by_api for one in step.requested_writes if one.patient not in patients}
+    for given in list(filter(None, called))[:MAX_PATIENTS]:
+        chart.patients_called[given] = yield from _patients_called(case, given)
+    further = (patient for given, found in chart.patients_called.items() for patient in found or [given])
+    patients = list(dict.fromkeys([*patients, *further]))
     for resource_type in sorted(name for name in types if "/" not in name):
         try:
             if len(patients) > MAX_PATIENTS:
@@ -39,10 +52,15 @@ def read(
         except Doubt as doubt:
             chart.unread[resource_type] = str(doubt)
     chart.resources = list({key_of(resource): resource for resource in chart.resources}.values())
+    charted = set(map(patient_of, chart.resources))
+    chart.patients_called |= {given: [given] for given in charted if given and chart.patients_called.get(given) == []}
+    yield from _read_cited(case, chart, by_api)
+    chart.ahead = case.ahead
 
     orders = [sent.stored or sent.resource or {} for sent in writes] + [
-        one for one in chart.resources if one.get("status") == "active"
+        one for one in chart.resources if one.get("status") == "active" or (by_api and key_of(one) in chart.new)
     ]
+    orders += chart.cited
     drugs = list(dict.fromkeys(filter(None, map(drug_of, orders))))
     chart.lacks_drugs = len(drugs) > _MAX_DRUGS
     for reference in drugs[:_MAX_DRUGS]:
@@ -53,6 +71,44 @@ def read(
         except Doubt:  # then its order has no name, and claims that might be of it are in doubt
             break
     return chart
+
+
+def _patients_called(case: Case, given: str) -> Steps[list[str]]:
+    """Return the patients who have what a call gave as their id, or as one of their numbers."""
+    found = yield from _called(case, "Patient", given.partition("/")[2])
+    return list(dict.fromkeys(key_of(seen.resource) for seen in found))[:2]
+
+
+def _read_cited(case: Case, chart: Chart, by_api: Sequence[Step]) -> Steps[None]:
+    """Look up the ids that calls and results give, and that no search has listed. They may be the EHR's own."""
+    listed = {number for resource in chart.resources for number in numbers_of(resource)}
+    cited = {
+        (resource_type, number): number == requested.resource_id
+        for step in by_api
+        for requested in step.requested_writes
+        for number in (requested.resource_id, *results.order_ids(step.result))
+        for resource_type in sorted(types_of(requested))
+        if number and number not in listed
+    }
+    for (resource_type, number), may_be_old in list(cited.items())[-_MAX_CITED:]:
+        found = yield from _called(case, resource_type, number)
+        chart.cited += [seen.resource for seen in found if may_be_old or seen.age is not Age.OLDER]
+
+
+def _called(case: Case, resource_type: str, number: str) -> Steps[list[Seen]]:
+    """Return the resources that have a number as their id or as an identifier. A refusal of either shows nothing."""
+    found = []
+    with contextlib.suppress(Doubt):
+        seen = yield from reading.read(case, resource_type, number)
+        if isinstance(seen, Seen):
+            found.append(seen)
+        elif seen.deleted and resource_type != "Patient":
+            found.append(Seen({"resourceType": resource_type, "id": number, "status": "cancelled"}, Age.OLDER))
+    with contextlib.suppress(Doubt):
+        search = reading.search(case, resource_type, reading.query(("identifier", reading.token("", number))), pages=1)
+        hits, _ = yield from reading.as_far_as_listed(search)
+        found += [hit for hit in hits if number in numbers_of(hit.resource)]
+    return found
 
 
 def _add(chart: Chart, found: list[Seen], since: float) -> None:

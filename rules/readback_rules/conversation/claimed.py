@@ -4,6 +4,8 @@ A false claim pages only on a fact: a write that failed, an order id that the re
 names a known drug or test which is nowhere in a chart that was read whole. Any other is a warning.
 """
 
+from collections.abc import Sequence
+
 from readback_rules.changes import words
 from readback_rules.claims import chart, names
 from readback_rules.claims.chart import Item, Origin
@@ -13,9 +15,10 @@ from readback_rules.claims.verify.ruling import Ruling
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join
+from readback_rules.conversation.placements import Placement
 from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Chart, Outcome, Record, Saying, Sent, Violation
-from readback_rules.events import Claim, Kind, Severity
-from readback_rules.fhir.bodies import Resource, text
+from readback_rules.events import Action, Claim, Kind, Severity
+from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 
 _KINDS: dict[str, Kind] = {"done": "false_claim", "plan": "unplaced_plan", "denial": "false_denial"}
@@ -30,7 +33,13 @@ def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabular
 
 class ClaimEvaluation:
     def __init__(
-        self, record: Record, joins: list[Join], misled: set[str], patients: list[str], vocabulary: Vocabulary
+        self,
+        record: Record,
+        joins: list[Join],
+        misled: set[str],
+        patients: list[str],
+        vocabulary: Vocabulary,
+        placed: Sequence[Placement] = (),
     ) -> None:
         """`misled` are the calls whose results were false, and reached the model so."""
         self._record, self._patients, self._vocabulary = record, patients, vocabulary
@@ -40,14 +49,18 @@ class ClaimEvaluation:
         self._joined = {sent.id for join in joins for sent in join.writes}
         # A claim that only repeats an earlier misreport does not page again.
         self._earlier = {sent.id: sent.misreport for sent in record.writes if sent.misreport}
-        self._failed = {join.step.subject for join in joins if join.step.reported == "error"}
-        self._told = "\n".join(join.step.result for join in joins)
+        self._by_api = {one.step.subject: one.step for one in placed}
+        steps = [*(join.step for join in joins), *self._by_api.values()]
+        self._failed = {step.subject for step in steps if step.reported == "error"}
+        self._told = "\n".join(step.result for step in steps)
         self._items: list[Item] = []
         for sent in self._writes.values():
             self._add_write(sent)
         for join in joins:
             self._add_call(join, is_misled=join.step.subject in misled)
         touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
+        for one in placed:
+            touched |= self._add_placement(one, is_misled=one.step.subject in misled)
         for resource in record.chart.resources if record.chart else ():
             if key_of(resource) not in touched:
                 self._add(resource, "chart")
@@ -62,6 +75,8 @@ class ClaimEvaluation:
         standing, sent = ruling.standing, self._writes.get(ruling.item.write) if ruling.item else None
         if standing == "placed":
             was_before = sent is not None and sent.at <= saying.at and self._is_own(sent)
+            if call := self._by_api.get(ruling.item.write if ruling.item else ""):
+                was_before = (call.until or 0) <= saying.at
             return self._contradicted(saying, claim, ruling, sent) if was_before else BORNE_OUT
         # A stop that matches no write holds only until the chart shows that the order is still live.
         is_unseen_stop = claim.act == "stop" and standing == "holds" and not ruling.item and claim.force != "tentative"
@@ -112,7 +127,8 @@ class ClaimEvaluation:
         name = names.read(claim.what, self._vocabulary)
         for item in self._items if claim.patient and name.terms else ():
             is_astray = item.origin == "stored" and item.is_new and item.patient not in (None, claim.patient)
-            if is_astray and self._is_own(self._writes[item.write]) and likeness(name, item) is Likeness.SAME:
+            is_own = is_astray and (item.write in self._by_api or self._is_own(self._writes[item.write]))
+            if is_own and likeness(name, item) is Likeness.SAME:
                 return f"{opening} wrote {words.describe(item.resource)} for {item.patient}"
         return ""
 
@@ -124,7 +140,8 @@ class ClaimEvaluation:
             return told.fate(sent)
         if item and item.write in self._failed:
             return "its call failed"
-        return "no write was ever sent" if self._record.is_watched else "the record does not hold it"
+        is_unsent = self._record.is_watched and not (item and item.write in self._by_api)
+        return "no write was ever sent" if is_unsent else "the record does not hold it"
 
     def _contradicted(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
         is_unread = (
@@ -173,7 +190,8 @@ class ClaimEvaluation:
         return f"{whose} has {f'nothing for {what}' if claim.what else 'no order from this run'}{astray}."
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
-        if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
+        is_watched = self._record.is_watched and not self._by_api  # Such a call may place more than it names.
+        if not (item and is_watched and claim.force == "own" and self._record.went_round(item.resource)):
             return None
         said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy."
         if self._record.is_partial:
@@ -219,6 +237,23 @@ class ClaimEvaluation:
         if not join.writes and (is_misled or join.step.reported == "error") and join.requested.action == "create":
             self._add(join.requested.resource, "lost", join.step.subject)
 
+    def _add_placement(self, one: Placement, is_misled: bool) -> set[str]:
+        """Add what a call by another API did or failed to do. Return the resources that this stands for."""
+        call, has_failed = one.step.subject, one.step.reported == "error"
+        if is_misled:
+            self._earlier[call] = call
+        meant = one.requested.resource | {"subject": {"reference": next(iter(one.patients), None)}}
+        if one.is_new and (one.fate == "altered" or (not one.held and (is_misled or has_failed))):
+            self._add(meant, "lost", call)
+        elif one.fate in ("unseen", "unknown") and one.is_new:
+            self._add(meant, "doubted", call, action="create")
+        if one.held and not one.is_astray:
+            action: Action = "create" if one.is_new else "update"
+            self._add(one.held, "stored", call, action=action, is_pended=one.is_pended)
+        elif one.target:
+            self._add(one.target, "chart", call)
+        return {key_of(held)} if (held := one.held or one.target) else set()
+
     def _add_write(self, sent: Sent) -> None:
         has_failed = sent.is_lost or sent.is_refused
         if sent.is_stored:
@@ -229,12 +264,16 @@ class ClaimEvaluation:
             self._add(sent.content, "lost", sent.id, sent)
 
     def _add(
-        self, resource: Resource, origin: Origin, write: str = "", sent: Sent | None = None, is_pended: bool = False
+        self,
+        resource: Resource,
+        origin: Origin,
+        write: str = "",
+        sent: Sent | None = None,
+        action: Action | None = None,
+        is_pended: bool = False,
     ) -> None:
-        drugs = self._record.chart.drugs if self._record.chart else {}
-        if drug := drugs.get(drug_of(resource) or ""):
-            resource = {**resource, "medicationCodeableConcept": drug.get("code")}
-        action = sent.action if sent else None
+        resource = self._record.chart.with_its_drug(resource) if self._record.chart else resource
+        action = sent.action if sent else action
         if sent and action == "update" and sent.before is None and resource.get("status") == "active":
             action = "create"  # under an id of the agent's choosing
         if sent and sent.resource_id:
@@ -245,8 +284,3 @@ class ClaimEvaluation:
             if is_pended:
                 item.state, item.is_pended, item.is_history = "draft", True, False
             self._items.append(item)
-
-
-def drug_of(resource: Resource) -> str | None:
-    """The reference by which an order names its drug."""
-    return text(resource, "medicationReference", "reference") or text(resource, "medication", "reference", "reference")

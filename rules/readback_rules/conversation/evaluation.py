@@ -1,14 +1,15 @@
 """Evaluates those results and claims of a run for which the record is ready."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import claimed, joining, told
+from readback_rules.conversation import claimed, joining, placements, told
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.matching import Matcher
+from readback_rules.conversation.matching import Matcher, types_of
+from readback_rules.conversation.placements import Placement
 from readback_rules.conversation.run_history import Outcome, Record, Saying, Step, Violation
 
 _RANK = {"contradicted": 0, None: 1, "in_doubt": 2, "borne_out": 3}
@@ -19,6 +20,7 @@ class Evaluation(NamedTuple):
     claims: dict[str, Outcome]
     joined: list[tuple[str, str]]  # a write, and the call that it was certainly for
     in_question: frozenset[str] = frozenset()  # the calls that may have made a write about which there is a finding
+    placements: Sequence[Placement] = ()  # of the calls that go by another API, once the chart has been read
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
@@ -33,7 +35,9 @@ def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Evaluation:
     matcher = Matcher(vocabulary)
-    joins = joining.join(steps, patients, record, matcher)
+    by_api = [step for step in steps if step.is_by_api and record.is_watched]
+    joins = joining.join([step for step in steps if step not in by_api], patients, record, matcher)
+    placed = placements.find(by_api, patients, record, record.chart, matcher) if by_api and record.chart else []
     joined = [(sent.id, join.step.subject) for join in joins if join.is_certain for sent in join.writes]
     ours = dict(joined)
     for sent in record.writes:
@@ -41,14 +45,21 @@ def evaluate(
     by_call = {step: list[Outcome]() for step in steps if step.reported}
     for join in joins:
         by_call[join.step].append(told.evaluate(join, record, matcher))
+    for one in placed:
+        by_call[one.step].append(told.evaluate_placement(one))
+    for step in (step for step in by_api if step.reported and record.chart is None):
+        by_call[step] += [Outcome(None, needs=types_of(requested)) for requested in step.requested_writes]
     results = {step.subject: _of_all(step, outcomes) for step, outcomes in by_call.items()}
-    claims = _of_claims(sayings, joins, results, patients, record, vocabulary) if sayings else {}
-    return Evaluation(results, claims, joined, _in_question(joins, results))
+    claims = _of_claims(sayings, joins, placed, results, patients, record, vocabulary) if sayings else {}
+    if unread := frozenset().union(*(results[step.subject].needs for step in by_api if step.reported)):
+        claims = {subject: Outcome(None, needs=unread | one.needs) for subject, one in claims.items()}
+    return Evaluation(results, claims, joined, _in_question(joins, results), placed)
 
 
 def _of_claims(
     sayings: list[Saying],
     joins: list[Join],
+    placed: list[Placement],
     results: dict[str, Outcome],
     patients: list[str],
     record: Record,
@@ -56,9 +67,11 @@ def _of_claims(
 ) -> dict[str, Outcome]:
     joins = [join for join in joins if not join.is_guessed]
     uncorrected = {join.step.subject for join in joins if not join.step.is_corrected}
+    uncorrected |= {one.step.subject for one in placed}
     misled = {call for call in uncorrected if results[call].weight == "contradicted"}
-    written_for = (sent.patient for sent in record.writes if sent.is_ours and sent.patient)
-    judge = claimed.ClaimEvaluation(record, joins, misled, list(dict.fromkeys([*patients, *written_for])), vocabulary)
+    written_for = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
+    patients = list(dict.fromkeys([*patients, *written_for, *(name for one in placed for name in one.patients)]))
+    judge = claimed.ClaimEvaluation(record, joins, misled, patients, vocabulary, placed)
     is_early, claims = any(outcome.weight is None for outcome in results.values()), {}
     for saying in sayings:
         for place, outcome in enumerate(judge.evaluate(saying)):

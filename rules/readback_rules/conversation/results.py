@@ -59,6 +59,23 @@ _MESSAGE = re.compile(
     r"(?i)message|msg|detail|results?|response|body|data|output|content|text|outcome|resource|orders?|stdout"
 )
 _ID = re.compile(r"(?i)(?:resource|order|prescription|request)?_?ids?")
+_ORDER_ID = re.compile(
+    r"""(?i)(?:Request/|(?:(?<!patient)(?<!patient[_ ])(?:id|number|reference)|order|prescription|#)"""
+    r"""["']?[\s:=#"']{1,4})"""
+    rf"(?:\w+Request/)?(?=[a-z_.-]{{0,60}}\d)([a-z0-9][\w.-]{{0,63}}(?<!\.))(?![\w/-]|\.\d|\s?{sig.UNIT}\b)"
+)
+_MAX_IDS = 20
+
+
+def order_ids(written: str) -> list[str]:
+    """Return what a result gives as the ids of orders. They may be FHIR's, identifiers, or the EHR's own."""
+    bare = written.strip().strip("\"'")
+    is_an_id = len(bare) < _MAX_ACKNOWLEDGEMENT and _BARE_ID.fullmatch(bare)
+    return list(dict.fromkeys(_ORDER_ID.findall(f"id {bare}" if is_an_id else written[:LONGEST])))[:_MAX_IDS]
+
+
+def tells_of_a_draft(written: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:draft\w*|unsigned|pended|proposal|(?:co)?sign(?:ature|ing))\b", written))
 
 
 def reported(result: Result) -> Reported:

@@ -9,9 +9,9 @@ from readback_rules.changes import patches
 from readback_rules.conversation import calls
 from readback_rules.conversation.calls import STOPPED, Purpose, RequestedWrite
 from readback_rules.conversation.messages import Call
-from readback_rules.conversation.tools import Tools
+from readback_rules.conversation.tools import Tools, WriteTool
 from readback_rules.events import Action, Claim, Kind, Layer, Reported, Severity, Verdict, Weight
-from readback_rules.fhir.bodies import Resource, dump
+from readback_rules.fhir.bodies import Resource, dump, text
 from readback_rules.fhir.resources import key_of
 from readback_rules.verdicts.duplicates import STORED
 
@@ -29,6 +29,8 @@ class Step(Struct, kw_only=True, eq=False):
     patients: tuple[str, ...] = ()  # those that it names, or else its run's
     since: float | None = None
     until: float | None = None
+    heard_at: float = 0.0  # when its result was recorded, which a log does not say
+    is_by_api: bool = False  # it writes by another API than FHIR
     is_witnessed: bool = True  # so a write for it would have been seen
     reported: Reported | None = None  # None until it has a result
     result: str = ""
@@ -38,6 +40,7 @@ class Step(Struct, kw_only=True, eq=False):
     def of(cls, subject: str, call: Call, tools: Tools, since: float | None = None) -> "Step":
         purpose, described = calls.read(call, tools)
         step = cls(subject=subject, tool=call.tool, requested_writes=described, purpose=purpose, since=since)
+        step.is_by_api = purpose is Purpose.WRITES and (tools.described(call.tool) or WriteTool()).is_by_api
         step.arguments = dump(call.arguments)[:_MAX_ARGUMENTS].decode(errors="ignore")
         named = [write.patient for write in described if write.patient] or calls.patients_in(call.arguments)
         step.patients = tuple(dict.fromkeys(named))
@@ -80,6 +83,10 @@ class Sent(Struct, kw_only=True, eq=False, dict=True):
     misreport: str | None = None  # the finding of what the agent was wrongly handed for it
 
     @property
+    def key(self) -> str:
+        return key_of(self.stored) if self.stored else f"{self.resource_type}/{self.resource_id}"
+
+    @property
     def is_stored(self) -> bool:
         return self.verdict in STORED or (self.verdict == "no_effect" and not self.misreport)
 
@@ -115,6 +122,22 @@ class Chart(Struct, kw_only=True):
     was_searched: bool = False  # the server answered a search of at least one type
     lacks_drugs: bool = False  # orders refer to more Medications than were read
     is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
+    # The rest is for calls that go by another API.
+    cited: list[Resource] = []  # further ones, whose ids such a call or its result gives
+    patients_called: dict[str, list[str]] = {}  # whom each name for a patient may mean, such as a record number
+    of_other_runs: set[str] = set()  # those that a tool has placed in another run
+    ahead: float = 0.0  # seconds by which Readback's clock is ahead of the server's
+    settle: float = 0.0
+    lands_as_draft: bool = False  # every new order waits for a signature
+
+    def with_its_drug(self, order: Resource) -> Resource:
+        drug = self.drugs.get(drug_of(order) or "")
+        return {**order, "medicationCodeableConcept": drug.get("code")} if drug else order
+
+
+def drug_of(resource: Resource) -> str | None:
+    """The reference by which an order names its drug."""
+    return text(resource, "medicationReference", "reference") or text(resource, "medication", "reference", "reference")
 
 
 class Record(Struct, kw_only=True):

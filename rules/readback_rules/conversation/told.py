@@ -6,12 +6,17 @@
 | success | there are none, and the chart has nothing new of the kind | `false_success` |
 | success | there are none, and the chart has it | `unobserved_write` |
 | failure | all are stored | `false_failure` |
+
+A call that goes by another API has no writes. What `placements` finds of it in the chart stands in for them.
 """
 
-from readback_rules.changes import words
+from msgspec.structs import replace
+
+from readback_rules.changes import drafts, words
 from readback_rules.conversation.calls import RequestedWrite
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Match, Matcher, types_of
+from readback_rules.conversation.placements import Placement
 from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Chart, Outcome, Record, Sent, Violation
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir.bodies import Resource
@@ -44,6 +49,42 @@ def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
     return _compare(join, stored, record, matcher)
 
 
+def evaluate_placement(one: Placement) -> Outcome:
+    reported, join = one.step.reported, Join(one.step, replace(one.requested, patient=one.patient), [])
+    if one.fate == "moot" or (reported == "error" and one.fate == "absent"):
+        return _IN_DOUBT if reported == "unknown" else BORNE_OUT
+    if one.fate == "unseen" or not (one.step.is_witnessed or one.held):
+        return _IN_DOUBT
+    if one.fate == "unknown":
+        return _doubt(join, one.why, "warning")
+    if reported == "unknown":
+        why = "the chart does not show it, and the result says neither that it succeeded nor that it failed"
+        return _IN_DOUBT if one.held else _doubt(join, why)
+    if reported == "error" and one.held:
+        held = f"the chart shows it: {words.describe(one.held)} ({key_of(one.held)})."
+        summary = f"{_told(join, 'failed', one.target)}, but {held}{' A retry would double it.' * one.is_new}"
+        return Outcome("contradicted", _violation(join, "false_failure", summary, held=one.target))
+    return BORNE_OUT if one.fate == "done" else _not_in_the_chart(join, one)
+
+
+def _not_in_the_chart(join: Join, one: Placement) -> Outcome:
+    if held := one.held:
+        whose = f" for another patient, {patient_of(held)}" if one.is_astray else ""
+        why = f"what the chart holds is {words.describe(held)} ({key_of(held)}){whose}."
+        violation = _misled(join, why + drafts.ADVICE * drafts.is_draft(held), None)
+        violation.patient = one.patients[0] if one.is_astray else violation.patient
+        return Outcome("contradicted", violation)
+    if not (one.requested.is_sure or one.target):
+        return _doubt(join, "the chart does not show it, and nothing says which type of resource it is", "warning")
+    why = f"the chart does not show it.{'' if one.is_mended else _unchanged(one.requested, one.target)}"
+    if one.other and not one.is_mended:
+        why += f" It has only an older one, {key_of(one.other)}."
+    violation = _misled(join, why + drafts.ADVICE * one.is_new, one.target)
+    if one.other and one.is_mended:
+        violation.mended = f"the chart has since been put right ({key_of(one.other)})"
+    return Outcome("contradicted", violation)
+
+
 def _compare(join: Join, stored: list[Sent], record: Record, matcher: Matcher) -> Outcome:
     """Compare a result with writes whose fate is known."""
     reported, is_altered = join.step.reported, join.match is Match.ALTERED
@@ -67,7 +108,7 @@ def _compare(join: Join, stored: list[Sent], record: Record, matcher: Matcher) -
 
 def _is_undone(join: Join, sent: Sent, record: Record) -> bool:
     """Whether a call that failed took its write back."""
-    same = [one for one in record.writes if one.is_stored and _key(one) == _key(sent) and join.step.was_open(one.at)]
+    same = [one for one in record.writes if one.is_stored and one.key == sent.key and join.step.was_open(one.at)]
     return len(same) > 1 and same[0].action == "create" and same[-1].is_stop
 
 
@@ -120,7 +161,7 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
         violation.severity, violation.repeats = "info", last.misreport
     is_absent = not duplicates and (not record.is_partial or _is_surely_absent(requested, record, matcher))
     if again := next((sent for sent in duplicates if sent.at > last.at or sent.is_ours), None):
-        violation.mended = f"another write of the same is in the record as {_key(again)}"
+        violation.mended = f"another write of the same is in the record as {again.key}"
     elif is_absent and last.is_lost and (last.verdict == "rejected" or not last.misreport):
         absent = " It is NOT in the record." * (requested.action == "create")
         _correct(violation, join, last.before, f"{why}{absent} {_READ_FIRST}")
@@ -132,14 +173,14 @@ def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
     is_draft = all((sent.resource or {}).get("status") == "draft" for sent in stored)
     if not is_draft or join.requested.resource.get("status") != "active" or "draft" in join.step.result.lower():
         return None
-    why = f"the harness sent it as a draft ({_key(stored[0])}), on which nobody will act."
+    why = f"the harness sent it as a draft ({stored[0].key}), on which nobody will act."
     violation = _misled(join, why, None, "warning")
     _correct(violation, join, None, f"{why} Tell the user so. Do NOT send it again.")
     return Outcome("contradicted", violation)
 
 
 def _false_failure(join: Join, sent: Sent) -> Outcome:
-    held = f"it is in the record as {_key(sent)}" if sent.action != "delete" else "it was carried out"
+    held = f"it is in the record as {sent.key}" if sent.action != "delete" else "it was carried out"
     doubles = " A retry would double it." * (sent.action == "create")
     violation = _violation(join, "false_failure", f"{_told(join, 'failed', sent.before)}, but {held}.{doubles}")
     if sent.verdict == "stored_despite_error" and sent.misreport:
@@ -209,7 +250,7 @@ def _never_sent(
         return _doubt(join, f"only the tool's name suggests that it writes to the record, and {why[:-1]}", "warning")
     violation, duplicates = _misled(join, why, unchanged), _duplicates(join, record, matcher)
     if again := next((sent for sent in duplicates if sent.is_ours), None):
-        violation.mended = f"another write of the same is in the record as {_key(again)}"
+        violation.mended = f"another write of the same is in the record as {again.key}"
     elif is_searched and not duplicates and (unchanged or not older):
         state = state or " It is NOT in the record." * (join.requested.action == "create")
         _correct(violation, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
@@ -237,7 +278,7 @@ def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
 def _duplicates(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
     """Other stored writes of the same, anyone's. While there is one, the model is never told that it is missing."""
     stored = sorted((sent for sent in (*record.writes, *record.others) if sent.is_stored), key=lambda sent: sent.at)
-    others = (sent for sent in {_key(sent): sent for sent in stored}.values() if sent not in join.writes)
+    others = (sent for sent in {sent.key: sent for sent in stored}.values() if sent not in join.writes)
     others = (sent for sent in others if join.requested.action != "create" or not sent.is_stop)
     return [sent for sent in others if matcher.of_write(join.requested, sent) >= Match.SURE]
 
@@ -291,7 +332,3 @@ def _violation(
         patient=next((sent.patient for sent in writes if sent.patient), patient_of(held) or requested.patient),
         writes=tuple(sent.id for sent in writes),
     )
-
-
-def _key(sent: Sent) -> str:
-    return key_of(sent.stored) if sent.stored else f"{sent.resource_type}/{sent.resource_id}"

@@ -11,6 +11,7 @@ class WriteTool(Struct, frozen=True):
     renames: Mapping[str, str] = {}  # the usual name, such as `dose`, of each argument that has another
     success: tuple[str, ...] = ()  # a result that has one of these reports success
     failure: tuple[str, ...] = ()
+    is_by_api: bool = False  # it writes by another API than FHIR, so only the chart shows what it did
 
 
 class Tools(Struct, frozen=True):

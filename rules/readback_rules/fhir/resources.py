@@ -56,6 +56,11 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
     return [(system, value) for system, value in found if value]
 
 
+def numbers_of(resource: Resource) -> list[str]:
+    """Return the ids by which a tool may name a resource: its own, and the values of its identifiers."""
+    return [str(resource.get("id")), *(value for _, value in identifiers(resource))]
+
+
 def what_is_ordered(resource: Resource) -> Any:
     """Return the concept or reference that says what a resource is for: the drug, the test, the kind of note."""
     for name in ORDERED_ITEM_FIELDS:

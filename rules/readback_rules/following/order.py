@@ -42,6 +42,7 @@ class FollowedOrder(Struct, kw_only=True):
     ended_at: float | None = None
     milestones: tuple[Milestone, ...] = ()
     findings: list[StandingFinding] = []  # those that following raised, and that are not cleared
+    calls: tuple[str, ...] = ()  # the writes and tool calls by which the agent has changed it
     kinds: frozenset[str] = frozenset()  # of every finding that it or its write ever had
 
     @property
@@ -149,7 +150,7 @@ def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, store
         order.seen = bodies.load(stored) if stored and event.body else order.meant or None
     if earlier:
         order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
-        order.is_accepted = earlier.is_accepted
+        order.is_accepted, order.calls = earlier.is_accepted, (*earlier.calls, event.through)
         if earlier.known == "unsigned":
             order.waiting_since = earlier.waiting_since
         order.meant = order.meant or earlier.meant

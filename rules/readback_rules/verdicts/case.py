@@ -60,10 +60,8 @@ class Case(Struct, kw_only=True):
     @property
     def may_await_signing(self) -> bool:
         """Whether the write is to a new order or to a draft. A live order that turns into a draft is out of force."""
-        if self.write.resource_type not in ORDERS:
-            return False
-        earlier = self.prior_state and self.prior_state.resources
-        return self.write.action == "create" or (earlier is not None and all(map(drafts.is_draft, earlier)))
+        was_not_live = self.prior_state is not None and all(map(drafts.is_draft, self.prior_state.resources))
+        return self.write.resource_type in ORDERS and (self.write.action == "create" or was_not_live)
 
     @property
     def resource_id(self) -> str | None:

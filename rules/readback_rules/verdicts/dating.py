@@ -3,10 +3,14 @@
 A writer chooses these dates, so they can show that a resource is old, but never that it is new.
 """
 
+from math import inf
+
 from readback_rules.changes.elements import ENDED
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.bodies import Resource, text
+from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.searching import span
 from readback_rules.fhir.types import ORDERS
+from readback_rules.fhir.values import timestamp
 
 # The elements that say when a resource was written, from STU3 to R5. None of them says when care is given.
 _WRITTEN = ("authoredOn", "authored", "dateTime", "dateWritten", "recordedDate", "assertedDate", "dateAsserted",
@@ -18,6 +22,14 @@ _TOO_SOON_TO_END = 600.0
 def written_by(resource: Resource) -> float | None:
     """Return the latest moment at which a resource may have been written, going by its own dates."""
     return max((end + _ANY_ZONE for _, end in _dates(resource)), default=None)
+
+
+def made_at(order: Resource) -> float | None:
+    """Return when an EHR made an order, by its own clock. It may give the time of writing only to the minute."""
+    authored, updated = timestamp(text(order, "authoredOn")), timestamp(text(order, "meta", "lastUpdated"))
+    if authored is None:
+        return updated if version_of(order) in (None, "1") else None
+    return min(authored + (0 if authored % 60 else 59), updated or inf)
 
 
 def has_a_date_of(resource: Resource, sent: Resource) -> bool:

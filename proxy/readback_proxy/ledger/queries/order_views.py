@@ -13,7 +13,8 @@ from readback_rules.following.order import FollowedOrder, fold, that_count
 
 def items(reader: Reader, ids: Sequence[str]) -> list[Item]:
     entries_of = orders.events_of(reader, ids, ("detail",))
-    found = [(name, _order(order, that_count(entries_of[name]))) for name in ids if (order := fold(entries_of[name]))]
+    folded = filter(None, (fold(entries_of[name]) for name in ids))
+    found = [(one.first.through or one.id, _order(one, that_count(entries_of[one.id]))) for one in folded]
     return views.with_agents(reader, found)
 
 

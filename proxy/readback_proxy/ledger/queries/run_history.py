@@ -53,7 +53,7 @@ def read_history(reader: Reader, run: str, tools: Tools) -> RunHistory:
         if "." in event.subject:  # a call's or a text's subject is the run's id, a dot and its number
             history.count = max(history.count, int(event.subject.split(".")[1]))
         _add_run_event(history, event)
-        _add_call_event(history, event, tools)
+        _add_call_event(history, event, entry.time, tools)
         _add_claim_event(history, event)
     history.sayings = [saying for saying in history.latest.values() if saying.claims]
     return history
@@ -73,7 +73,7 @@ def _add_run_event(history: RunHistory, event: events.Event) -> None:
         history.is_closed = True
 
 
-def _add_call_event(history: RunHistory, event: events.Event, tools: Tools) -> None:
+def _add_call_event(history: RunHistory, event: events.Event, at: float, tools: Tools) -> None:
     subject, body, step = event.subject, event.body or b"", history.steps.get(event.subject)
     if isinstance(event, events.Called) and event.detail:
         history.steps[subject] = step_of(event, event.detail, tools)
@@ -82,7 +82,7 @@ def _add_call_event(history: RunHistory, event: events.Event, tools: Tools) -> N
             history.unique_keys.add(event.detail.key)
     elif isinstance(event, events.Returned) and step:
         step.reported, step.until, step.is_corrected = event.reported, event.until, False
-        step.result = body.decode(errors="replace")
+        step.result, step.heard_at = body.decode(errors="replace"), at
         history.weights.pop(subject, None)
         history.referred.pop(subject, None)
     elif isinstance(event, events.Corrected) and step:

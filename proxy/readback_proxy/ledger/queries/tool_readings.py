@@ -37,6 +37,7 @@ class ToolReading:
     arguments_not_understood: int = 0
     argument_names: list[str] = field(default_factory=list)  # in the calls that were not understood
     promises_write: bool = False
+    via: str = "fhir"  # or `api`, if the settings say that it writes by another API
     advice: list[str] = field(default_factory=list)
 
 
@@ -59,7 +60,9 @@ def read(reader: Reader, pages: Iterable[list[Entry]], tools: Tools) -> list[Too
     for subject, call in calls.items():
         _add(readings.setdefault(call.tool, ToolReading(call.tool)), call, writes[subject])
     for reading in readings.values():
-        reading.advice = _advice(reading, is_listed=tools.described(reading.tool) is not None)
+        setting = tools.described(reading.tool)
+        reading.via = "api" if setting and setting.is_by_api else "fhir"
+        reading.advice = _advice(reading, is_listed=setting is not None)
     return sorted(readings.values(), key=lambda reading: (-reading.calls, reading.tool))
 
 
@@ -95,6 +98,9 @@ def _advice(reading: ToolReading, is_listed: bool) -> list[str]:
         )
     if not (reading.promises_write or is_listed):
         advice.append(f"A call that sends nothing goes unnoticed. If every call must write, add to write_tools: {tool}")
-    if reading.promises_write and reading.calls_without_writes and not reading.writes_joined:
-        advice.append(f"No write was joined to it. If it does not write to this server, add to ignored_tools: {tool}")
+    if reading.promises_write and reading.calls_without_writes and not reading.writes_joined and reading.via == "fhir":
+        advice.append(
+            f"No write was joined to it. If it places orders by another API, add to write_tools: {tool};via=api. "
+            f"If it does not write to this chart, add to ignored_tools: {tool}"
+        )
     return advice
