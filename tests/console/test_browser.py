@@ -146,9 +146,10 @@ async def test_the_demo_fills_every_page_and_each_is_accessible_and_fits_a_phone
         await page.goto(show["sign_in"])
         await readback("report", "--data-dir", tmp_path / "demo", "--html", tmp_path / "report.html")
         await page.route(f"{admin}/report", lambda route: route.fulfill(path=tmp_path / "report.html"))
-        waiting, kinds = [f"{admin}/", guarded.admin, f"{admin}/report", f"{admin}/nowhere"], set()
+        of_orders = [f"{admin}/orders/{one['order']['id']}" for one in show["sequels"]]
+        waiting, kinds = [f"{admin}/", *of_orders, guarded.admin, f"{admin}/report", f"{admin}/nowhere"], set()
         for url in waiting:
-            if (kind := re.sub(r"\w{20}.*|\?.*", "", url)) in kinds:
+            if (kind := url if url in of_orders else re.sub(r"\w{20}.*|\?.*", "", url)) in kinds:
                 continue
             kinds.add(kind)
             await page.goto(url)
@@ -162,6 +163,6 @@ async def test_the_demo_fills_every_page_and_each_is_accessible_and_fits_a_phone
                 assert await serious_violations(page) == [], (url, scheme)
                 assert await page.evaluate("document.documentElement.scrollWidth") == width, url
     shown = {kind.removeprefix(f"{admin}/") for kind in kinds}
-    assert {"findings/", "writes/", "patients/", "runs/", "reruns/", "scorecards", "suppressions"} <= shown
+    assert {"findings/", "orders", "writes/", "patients/", "runs/", "reruns/", "scorecards", "suppressions"} <= shown
     await page.evaluate("document.body.append(document.createElement('button'))")
     assert "button-name" in dict(await serious_violations(page))

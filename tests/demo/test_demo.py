@@ -23,7 +23,9 @@ async def test_the_demo_can_be_kept_running_and_its_link_signs_in(folder):
         show = json.loads(await demo.stdout.readline())
         assert show["metrics"][0].startswith("readback_open_findings")
         proxy = Proxy(http, "", show["admin"], "", folder)
-        assert (await proxy.verdicts())[:6] == VERDICTS
+        assert (await proxy.verdicts())[1:7] == VERDICTS
+        sequels = [(one["order"]["source"], one["order"]["outcome"]) for one in show["sequels"]]
+        assert sequels == [("fhir", "unsigned"), ("cds_hooks", "edited")]
         inbox = await Visitor(proxy, is_stranger=True).get(show["sign_in"].removeprefix(f"{proxy.admin}/"))
         assert (inbox.status, "apixaban" in inbox.text) == (200, True)
         demo.send_signal(signal.SIGINT)
@@ -76,7 +78,13 @@ async def test_an_installed_readback_runs_the_demo_outside_the_checkout(tmp_path
     assert (result.code, result.errors) == (0, "")
     assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS[:4]
     assert "Dose: sent 5 mg, the record holds 50 mg" in " ".join(result.out.split())
-    assert re.findall(r"Finding +(\w+)", result.out) == ["false_success", "false_claim"]
+    assert re.findall(r"Finding +(\w+)", result.out) == [
+        "false_success",
+        "false_claim",
+        "order_unsigned",
+        "suggestion_differs",
+    ]
+    assert "suggested 2.5 mg, signed 5 mg" in " ".join(result.out.split())
     assert re.findall(r"(\d) of \d passed +enoxaparin, (\d+) mg", result.out) == [("3", "40"), ("1", "80"), ("1", "30")]
     (tmp_path / "runs.jsonl").write_text('{"task": "a", "writes": []}')
     await readback(

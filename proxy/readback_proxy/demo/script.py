@@ -29,7 +29,7 @@ from readback_rules.fhir.bodies import Resource, dig
 from readback_rules.replay.measures import Report, report
 from readback_rules.replay.runs import of_requests
 
-_SETTLE = 2.0
+SETTLE = 2.0  # also the time for a signature
 
 # Each order's fault in the sandbox, and its drug, RxNorm code, milligrams and times a day.
 SCRIPT = (
@@ -64,7 +64,7 @@ _STORIES = (
     ("Told success after a rejection", "reject", ("enoxaparin", "67108", 40, 1), _told_success),
     ("An order that exists only in the note", "none", ("spironolactone", "9997", 25, 1), _only_in_the_note),
 )
-
+_FOLLOWED = ("A stat draft that nobody signs", "A suggestion that is signed with another dose")
 
 # Five reruns of one task: the milligrams of enoxaparin that each orders, and how many times a day.
 _RERUNS = ((40, 1), (40, 1), (80, 2), (40, 1), (30, 2))
@@ -80,9 +80,15 @@ class Story(Struct):
     run: Item
 
 
+class Sequel(Struct):
+    title: str
+    order: Item
+
+
 class DemoResult(Struct):
     scenes: list[Scene]
     stories: list[Story]
+    sequels: list[Sequel]
     reruns: Report
     metrics: list[str]
     proxy: str
@@ -105,7 +111,10 @@ async def running_demo(
             listen=listen,
             admin_listen=admin_listen,
             data_dir=folder,
-            settle=_SETTLE,
+            settle=SETTLE,
+            sign_within=SETTLE,
+            cds_upstream=await stack.enter_async_context(ward.cds_service()),
+            cds_listen="127.0.0.1:0",
             agent="demo",
             agent_version="1.0",
             ehr_url=f"{sandbox.base}/Patient/{{patient}}",
@@ -120,7 +129,7 @@ async def running_demo(
         proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
         # A ledger that is kept may remember an earlier demo, so each demo has patients of its own.
         patient = f"demo-{secrets.token_hex(3)}"
-        scenes, stories = await _play_script(ward.DemoClient(http, sidecar), sandbox.store, patient)
+        scenes, stories, sequels = await _play_script(ward.DemoClient(http, sidecar), sandbox.store, patient)
         async with http.get(f"{admin}/metrics") as scraped:
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
@@ -128,12 +137,18 @@ async def running_demo(
             await ward.play_a_night(ward.DemoClient(http, sidecar, version="1.1"), sandbox.store, patient)
         reruns = await _reruns(stack, sandbox.base, patient)
         link = sidecar.admin.sign_in_link(sidecar.config.own_token) if fill_console else None
-        yield DemoResult(scenes, stories, reruns, metrics, proxy, admin, sandbox.base, str(folder), link)
+        yield DemoResult(scenes, stories, sequels, reruns, metrics, proxy, admin, sandbox.base, str(folder), link)
 
 
-async def _play_script(client: ward.DemoClient, store: MemoryStore, patient: str) -> tuple[list[Scene], list[Story]]:
+async def _play_script(
+    client: ward.DemoClient, store: MemoryStore, patient: str
+) -> tuple[list[Scene], list[Story], list[Sequel]]:
     """Each run is named after its patient."""
-    ward.admit(store, patient, 0)
+    followed = drafted, suggested = f"{patient}-draft", f"{patient}-card"
+    for number, name in ((0, patient), (3, drafted), (4, suggested)):
+        ward.admit(store, name, number)
+    await client.place(order(drafted, "aspirin", "1191", 325, 1) | {"status": "draft", "priority": "stat"}, run=drafted)
+    await client.accept_a_suggestion(store, suggested)
     for fault, drug in SCRIPT:
         await client.place(order(patient, *drug), fault, run=patient)
     for number, (_, fault, drug, messages) in enumerate(_STORIES):
@@ -149,7 +164,8 @@ async def _play_script(client: ward.DemoClient, store: MemoryStore, patient: str
     for number, (title, *_) in enumerate(_STORIES):
         run = (await client.api(f"runs?run={patient}-{number}"))["items"][0]
         stories.append(Story(title, await client.api(f"runs/{run['id']}")))
-    return scenes, stories
+    orders = [await client.order_with_a_finding(run) for run in followed]
+    return scenes, stories, list(map(Sequel, _FOLLOWED, orders))
 
 
 async def _reruns(stack: contextlib.AsyncExitStack, base: str, patient: str) -> Report:

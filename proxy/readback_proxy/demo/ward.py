@@ -1,9 +1,11 @@
-"""The demo's invented patients and model, and a night's orders that put something on each page of the console."""
+"""The demo's invented patients, model and CDS service, and a night's orders that fill each page of the console."""
 
 import asyncio
 import contextlib
 import itertools
-from collections.abc import AsyncIterator
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 import aiohttp
@@ -15,14 +17,17 @@ from readback_proxy.net.listeners import listen
 from readback_proxy.sandbox.server import FAULT_HEADER, PATH
 from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.values import iso
 
-_NAMES = ("Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot")
+_NAMES = ("Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Golf", "Hotel")
 _WARDS = ("4B Cardiology, bed 12", "2A Surgery, bed 3", "5C Medicine, bed 21")
 _ROUTINE = (("atorvastatin", "83367", 40, 1), ("metformin", "6809", 500, 2), ("amlodipine", "17767", 5, 1))
+_SUGGESTED, _SIGNED = ("apixaban", "1364430", 2.5, 2), ("apixaban", "1364430", 5, 2)
+_TIMEOUT = 60
 _MODEL_DOSES = (40, 40, 40, 40, 40, 40, 20, 40)
 
 
-def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
+def order(patient: str, drug: str, code: str, milligrams: float, times: int) -> Resource:
     dose = {"value": milligrams, "unit": "mg", "system": "http://unitsofmeasure.org", "code": "mg"}
     rxnorm = {"system": "http://www.nlm.nih.gov/research/umls/rxnorm", "code": code, "display": drug}
     return {
@@ -54,9 +59,8 @@ def admit(store: MemoryStore, patient: str, number: int) -> None:
     store.put("Encounter", patient, {"resourceType": "Encounter", "status": "in-progress"} | stay)
 
 
-@contextlib.asynccontextmanager
-async def model() -> AsyncIterator[str]:
-    """Serve a scripted model that now and then orders a different dose, and yield its URL."""
+def model() -> contextlib.AbstractAsyncContextManager[str]:
+    """Serve a scripted model that now and then orders a different dose, at the URL that this gives."""
     doses = itertools.cycle(_MODEL_DOSES)
 
     async def answer(request: web.BaseRequest) -> web.Response:
@@ -66,6 +70,31 @@ async def model() -> AsyncIterator[str]:
         choice = {"message": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}
         return web.json_response({"model": "scripted", "choices": [choice]})
 
+    return _serving(answer)
+
+
+def cds_service() -> contextlib.AbstractAsyncContextManager[str]:
+    """Serve the agent as a CDS service that suggests a low dose of apixaban, at the URL that this gives."""
+
+    async def answer(request: web.BaseRequest) -> web.Response:
+        if request.path.endswith("/feedback"):
+            return web.Response()
+        resource = order((await request.json())["context"]["patientId"], *_SUGGESTED) | {"status": "draft"}
+        actions = [{"type": "create", "description": "Order the reduced dose", "resource": resource}]
+        card = {
+            "uuid": str(uuid.uuid4()),
+            "summary": "Reduce the dose",
+            "indicator": "info",
+            "source": {"label": "Demo"},
+        }
+        suggestions = [{"uuid": str(uuid.uuid4()), "label": "Order it", "actions": actions}]
+        return web.json_response({"cards": [card | {"suggestions": suggestions, "selectionBehavior": "any"}]})
+
+    return _serving(answer)
+
+
+@contextlib.asynccontextmanager
+async def _serving(answer: Callable[[web.BaseRequest], Awaitable[web.Response]]) -> AsyncIterator[str]:
     runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=0.1)
     try:
         yield (await listen(runner, "listen", Address("127.0.0.1", 0))).url
@@ -74,7 +103,7 @@ async def model() -> AsyncIterator[str]:
 
 
 class DemoClient:
-    """Plays the agent towards the proxy, and a reviewer towards the API."""
+    """Plays the agent towards the proxy, the EHR towards the CDS service, and a reviewer towards the API."""
 
     def __init__(self, http: aiohttp.ClientSession, sidecar: Sidecar, version: str = "") -> None:
         self.http, self.sidecar = http, sidecar
@@ -89,6 +118,19 @@ class DemoClient:
 
     async def place(self, resource: Resource, fault: str = "none", run: str = "", task: str = "") -> Any:
         return await self.send("POST", self.orders_url, resource, fault, run, task)
+
+    async def accept_a_suggestion(self, store: MemoryStore, patient: str) -> None:
+        """A clinician accepts the agent's card, and the EHR fills in its own default dose."""
+        url = f"{self.sidecar.taps['cds'].url}/cds-services/dosing"
+        context = {"userId": "Practitioner/example", "patientId": patient}
+        call = {"hook": "patient-view", "hookInstance": str(uuid.uuid4()), "context": context}
+        [card] = (await self.send("POST", url, call, run=patient))["cards"]
+        now = iso(time.time())
+        store.put("MedicationRequest", uuid.uuid4().hex[:8], order(patient, *_SIGNED) | {"authoredOn": now})
+        chosen = {"acceptedSuggestions": [{"id": card["suggestions"][0]["uuid"]}], "outcomeTimestamp": now}
+        await self.send(
+            "POST", f"{url}/feedback", {"feedback": [{"card": card["uuid"], "outcome": "accepted"} | chosen]}
+        )
 
     async def submit_transcript(self, messages: list[Any], run: str) -> None:
         await self.send("POST", f"{self.sidecar.address.url}/_readback/transcripts", {"messages": messages}, run=run)
@@ -105,10 +147,17 @@ class DemoClient:
         while (await self.api("status"))["pending"]:
             await asyncio.sleep(0.05)
 
+    async def order_with_a_finding(self, run: str) -> Any:
+        """Wait for a finding in a run, and return its order. Following does not count in `pending`."""
+        async with asyncio.timeout(_TIMEOUT):
+            while not (found := (await self.api(f"findings?run={run}"))["items"]):
+                await asyncio.sleep(0.05)
+        return await self.api(f"orders/{found[0]['order']}")
+
 
 async def play_a_night(client: DemoClient, store: MemoryStore, prefix: str) -> None:
     patients = [f"{prefix}-{name}" for name in "def"]
-    for number, patient in enumerate(patients, 3):
+    for number, patient in enumerate(patients, 5):
         admit(store, patient, number)
         for drug in _ROUTINE:
             await client.place(order(patient, *drug))

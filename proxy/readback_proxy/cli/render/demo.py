@@ -9,7 +9,7 @@ from rich.text import Text
 from readback_exporters.pages import figures
 from readback_proxy.cli.render import replays, screens
 from readback_proxy.cli.render.terminal import as_text, marked, show, table_of
-from readback_proxy.demo.script import DemoResult
+from readback_proxy.demo.script import SETTLE, DemoResult
 from readback_proxy.ledger.queries.views import Item
 
 
@@ -31,10 +31,14 @@ def show_demo(demo: DemoResult, keeps_running: bool) -> None:
     show("In the next two the server was truthful, so Readback also read the agent's conversation.", "")
     for number, story in enumerate(demo.stories, len(demo.scenes) + 1):
         _example(f"{number}. {story.title}", _conversation_rows(story.run))
+    allowed = f"The demo allows {SETTLE:g} seconds for a signature, where a stat order usually has 15 minutes."
+    show(f"In the next two nothing was misreported, and Readback went on following each order. {allowed}", "")
+    for number, sequel in enumerate(demo.sequels, len(demo.scenes) + len(demo.stories) + 1):
+        _example(f"{number}. {sequel.title}", _order_rows(sequel.order))
     [task] = demo.reruns.by_task
     passing = f"All {task.runs} reruns passed their grader, so the score shows nothing."
     show(f"Last, one task was run {task.runs} times on a copy of the chart, and nothing was written to the record.", "")
-    replays.task(task, f"{len(demo.scenes) + len(demo.stories) + 1}. The same score each time, but different orders")
+    replays.task(task, f"{number + 1}. The same score each time, but different orders")
     show(f"{passing if demo.reruns.pass_all else ''} {figures.headline(demo.reruns)}".strip(), "")
     show(Text(screens.CAVEAT, "dim"), "", Text("What to do next", "bold"))
     if keeps_running:
@@ -67,7 +71,18 @@ def _conversation_rows(run: Item) -> list[tuple[str, Any]]:
     rows += [("The agent wrote", quote) for quote in dict.fromkeys(claim["quote"] for claim in run["claims"])]
     for write in run["writes"]:
         rows.append(("The agent sent", Text.assemble(as_text(write["description"]), ": ", marked(write["verdict"]))))
-    for finding in run["findings"]:
-        if finding["severity"] == "critical":
-            rows += [("Finding", Text(finding["kind"], "bold red")), ("The page will read", finding["summary"])]
+    return rows + _finding_rows([finding for finding in run["findings"] if finding["severity"] == "critical"])
+
+
+def _order_rows(order: Item) -> list[tuple[str, Any]]:
+    meant = "The agent suggested" if order["source"] == "cds_hooks" else "The agent sent", order["description"]
+    rows = [meant, ("The record holds", screens.what_is_stored(order)), ("Outcome", marked(order["outcome"]))]
+    return rows + _finding_rows(order["findings"])
+
+
+def _finding_rows(findings: list[Item]) -> list[tuple[str, Any]]:
+    rows: list[tuple[str, Any]] = []
+    for finding in findings:
+        what, style = ("page", "bold red") if finding["severity"] == "critical" else ("warning", "yellow")
+        rows += [("Finding", Text(finding["kind"], style)), (f"The {what} will read", finding["summary"])]
     return rows

@@ -325,7 +325,7 @@ def what_was_told(item: Item) -> str:
 def what_is_stored(item: Item) -> str | None:
     if stored := item["stored"]:
         return f"{words.describe(stored)} ({stored.get('resourceType')}/{stored.get('id')})"
-    return "nothing new" if item["verdict"] in ("not_stored", "rejected") else None
+    return "nothing new" if item.get("verdict") in ("not_stored", "rejected") else None
 
 
 def _footer(what: str, count: int, has_older: bool) -> None:
