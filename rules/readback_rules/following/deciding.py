@@ -135,7 +135,7 @@ class _Look:
         self._concerns += concerns.unsigned(order, chart, self._follow)
         standing = () if isinstance(found, Doubt) else order.findings
         resolved = [(one.raised, why) for one in standing if (why := concerns.why_resolved(one.raised, order, chart))]
-        event = _event(before, order, was_read=not isinstance(found, Doubt))
+        event = _event(before, order, was_read=needs_a_read(before) and not isinstance(found, Doubt))
         event.is_agents_change, event.signed_after = progress.is_agents_change, progress.signed_after
         new = [concern for concern in self._concerns if concern.kind not in order.kinds]
         is_outage = isinstance(found, Doubt) and found.passing
