@@ -32,13 +32,13 @@ async def place(proxy, resource=None):
     return (await proxy.writes())[-1]["id"], name
 
 
-def suggest(proxy, ehr, resource):
-    """Record an accepted suggestion, which has no write."""
+def suggest(proxy, ehr, resource, is_accepted=True):
+    """Record a suggestion, which has no write, and its feedback."""
     follower, name, now = proxy.sidecar.services.follower, f"{new_id()}.0", time.time()
     detail = OrderDetail(patients=(PATIENT,), description="warfarin as suggested", upstream=ehr.base, run="r")
     facts = {"resource_type": "MedicationRequest", "outcome": "unsigned", "is_stat": "priority" in resource}
     follower.record(Ordered(subject=name, source="cds_hooks", at=now, detail=detail, body=dump(resource), **facts))
-    follower.record(FeedbackGiven(subject=name, is_accepted=True, at=now, due=now))
+    follower.record(FeedbackGiven(subject=name, is_accepted=is_accepted, at=now, due=now))
     return name
 
 
@@ -74,8 +74,30 @@ async def test_an_edited_order_is_shown_with_its_writes_and_its_history(start, e
     its = (await proxy.api(f"writes/{stop}")).json["order"]
     assert (its["id"], [step["outcome"] for step in its["history"]]) == (placed, ["active", "edited", "completed"])
     assert [write["id"] for write in (await proxy.api(f"orders/{placed}")).json["writes"]] == [placed, stop]
+    assert "Since then" not in (await Visitor(proxy).get(f"writes/{stop}")).text
     shown = await readback("show", stop, "--data-dir", folder)
     assert re.search(rf"Order +{placed}\nOutcome +completed.*edited, from the chart: dose: meant 5", shown.out, re.S)
+
+
+async def test_an_order_that_was_not_stopped_leads_to_that_finding_and_is_not_shown_as_good(proxy):
+    placed, name = await place(proxy)
+    await proxy.fhir(f"PATCH MedicationRequest/{name}", STOP, {"X-Sandbox-Fault": "lose"})
+    [finding], full = await proxy.findings(), (await proxy.api(f"orders/{placed}")).json
+    assert (finding["order"], full["findings"], len(full["writes"])) == (placed, [finding], 2)
+    page = await Visitor(proxy).get(f"orders/{placed}")
+    assert ("An order was not stopped" in page.text, 'good">In place' in page.html) == (True, False)
+
+
+async def test_an_overridden_suggestion_is_declined_with_no_read_of_the_chart(start, ehr):
+    proxy = await start(ehr.base, **ON_REQUEST)
+    name = suggest(proxy, ehr, order(), is_accepted=False)
+
+    async def declined():
+        return (found := (await proxy.api(f"orders/{name}")).json)["outcome"] == "declined" and found
+
+    found = await until(declined)
+    assert (found["last_read"], found["history"][-1]["by"], ehr.reads) == (None, "feedback", [])
+    assert (await recheck(proxy, name))["orders"][0]["obstacle"] is None
 
 
 async def test_a_write_to_another_patients_resource_with_the_same_id_is_not_of_this_order(proxy, ehr):

@@ -78,7 +78,8 @@ KINDS: dict[str, Meaning] = {
         "If it is still needed, ask the prescriber to enter it again.", _GIVEN, _TELL)),
     "order_unsigned": Meaning("Still waiting for a signature", "outcome", (
         "Nobody will act on this order until it is signed. Look in the EHR: is it still waiting?",
-        "Ask the prescriber to sign it or to decline it.", _TELL)),
+        "Ask the prescriber to sign it or to decline it. Have it entered anew only if the EHR has no such order.",
+        _TELL)),
     "suggestion_differs": Meaning("Signed with other details than were suggested", "outcome", (
         "Compare the order in the EHR with the suggestion. The EHR may have put in its own default.",
         "Ask the prescriber whether the change was intended.")),

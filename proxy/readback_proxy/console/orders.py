@@ -15,7 +15,7 @@ def view(order: Item) -> Item:
         "meaning": _sentences(OUTCOMES[order["outcome"]].meaning, order["reason"]),
         "held": words.describe(order["stored"]) if order["stored"] else None,
         "is_erased": order["description"] == ERASED_TEXT,
-        "is_accepted": any(step["by"] == "feedback" for step in order["history"]),
+        "is_accepted": any((step["by"], step["outcome"]) == ("feedback", "unsigned") for step in later),
         "steps": [_step(first, _BEGINNINGS[order["source"]]), *(_step(step, "wrote to it") for step in later)],
     }
 

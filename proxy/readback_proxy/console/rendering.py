@@ -53,9 +53,10 @@ class Outcome(NamedTuple):
 
 
 OUTCOMES = {
-    "not_placed": Outcome("Not placed", "warning", "It did not take effect."),
+    "not_placed": Outcome("Not in place", "warning", "It is not among the orders that the ward sees."),
     "unsigned": Outcome("Not signed", "warning", "Nobody will act on it until it is signed."),
-    "active": Outcome("In place", "good", "It is in place, as the agent meant it."),
+    # This is not shown as good, since an order that the agent failed to stop, or placed twice, is in place too.
+    "active": Outcome("In place", "plain", "Nobody else has changed it."),
     "edited": Outcome("In place, with changes", "warning", "It is in place, but not as the agent meant it."),
     "declined": Outcome("Declined", "plain", "It ended before it was signed."),
     "withdrawn": Outcome("Withdrawn", "warning", "It was in place, and someone other than the agent ended it."),

@@ -31,6 +31,7 @@ from readback_rules.events import UNSETTLED, ReasonDetail, Reviewed, State, Supp
 from readback_rules.fhir.values import iso
 from readback_rules.findings import of_runs, reviews, suppression_proposals
 from readback_rules.findings.suppression_proposals import Proposal
+from readback_rules.following.order import ENDS
 from readback_rules.risks.predictions import name_of, spelling
 
 _MAX_RECHECKED = 100
@@ -276,11 +277,12 @@ def _to_recheck(reader: Reader, subject: str, finding: Item | None) -> tuple[lis
 def _rechecked_orders(reader: Reader, before: list[Item], is_for_orders: bool) -> list[Item]:
     """A write's recheck can do without a look at its order, so an order that got none is then left out."""
     found, old = [], {order["id"]: order for order in before}
+    in_question = dict(reader.uncleared(list(old)))  # An order that has ended is read only for a finding.
     for order in order_views.items(reader, list(old)):
         was, obstacle = old[order["id"]], None
         if order["outcome"] == "unknown":
             obstacle = order["reason"] or _NOT_READ
-        elif order["last_read"] == was["last_read"]:
+        elif order["last_read"] == was["last_read"] and (order["outcome"] not in ENDS or order["id"] in in_question):
             obstacle = _NOT_READ
         if is_for_orders or obstacle != _NOT_READ:
             found.append(order | {"was": was["outcome"], "obstacle": obstacle})

@@ -34,7 +34,7 @@ _MEANINGS = {
 _OUTCOMES = {
     "not_placed": "It was refused or lost.",
     "unsigned": "It is waiting for a signature.",
-    "active": "It is live, as the agent meant it.",
+    "active": "It is live, and nobody else has changed it.",
     "edited": "It is live, and differs from what the agent meant.",
     "declined": "It ended before it was signed.",
     "withdrawn": "Someone else stopped it after it was live.",

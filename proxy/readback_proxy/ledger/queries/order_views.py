@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from readback_proxy.ledger.queries import orders, views
+from readback_proxy.ledger.queries import order_links, orders, views
 from readback_proxy.ledger.queries.views import ERASED_TEXT, Item
-from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir.values import iso
 from readback_rules.following.order import FollowedOrder, fold, that_count
+
+_MAX_WRITES = 200  # of one patient
 
 
 def items(reader: Reader, ids: Sequence[str]) -> list[Item]:
@@ -24,12 +26,16 @@ def order_in_full(reader: Reader, name: str) -> Item | None:
     if not (order := fold(entries)):
         return None
     [item] = views.with_agents(reader, [(name, _order(order, entries))])
-    subjects = list(dict.fromkeys([name, *(one.through or name for one in views.of_type(entries, events.Ordered))]))
+    # A write that failed is no step in the order's history, so it is looked for among the patient's.
+    theirs = reader.writes(Filter(patient=order.patient), 0, _MAX_WRITES, newest=True) if order.patient else []
+    linked = order_links.orders_of(reader, [write for _, write in theirs])
+    steps = [one.through or name for one in views.of_type(entries, events.Ordered)]
+    subjects = list(dict.fromkeys([name, *steps, *(write for write, its in linked.items() if its == name)]))
     findings = dict.fromkeys(finding for subject in subjects for finding in reader.findings_of(subject))
     return item | {
         "meant": order.meant or None,
         "stored": order.seen if order.resource_id else None,
-        "writes": views.writes(reader, subjects),
+        "writes": sorted(views.writes(reader, subjects), key=lambda write: write["time"]),
         "findings": views.findings(reader, list(findings)),
     }
 
@@ -71,5 +77,8 @@ def _step(entry: Entry) -> Item | None:
         return None
     detail = event.detail or events.OrderReadDetail()
     at, by = (event.at, "agent") if isinstance(event, events.Ordered) else (entry.time, "chart")
+    by = (
+        "feedback" if isinstance(event, events.OrderRead) and event.outcome == "declined" and not event.was_read else by
+    )
     said = {"outcome": event.outcome, "reason": detail.reason or None, "differences": detail.differences}
     return {"time": iso(at), "by": by} | said
