@@ -456,6 +456,8 @@ class Ordered(Event, kw_only=True):
     at: float  # when the write, the suggestion or the call began
     outcome: OrderOutcome
     due: float | None = None  # when to read the chart for it; None if it is not followed
+    decided_by: int = 0  # when it is old enough for the figures of signing, whatever becomes of it
+    followed_until: int = 0  # the same for the figures of live orders
     lasted: float = 0.0
     is_change: bool = False  # an earlier event has begun this order
     through: str = ""  # the write or the tool call, unless that is the subject

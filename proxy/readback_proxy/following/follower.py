@@ -18,7 +18,7 @@ from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Event, FeedbackGiven, Ordered, OrderRead, TakenOver
-from readback_rules.following import placing
+from readback_rules.following import placing, times
 from readback_rules.following.order import FollowedOrder
 
 MAX_AT_ONCE = 4
@@ -49,6 +49,7 @@ class OrderFollower:
         """Append what the agent ordered, or the EHR's feedback on it, and follow the order from then on."""
         if isinstance(event, Ordered):
             event.due = placing.first_look(event, self.charts.times)
+            event.decided_by, event.followed_until = times.old_enough(event.at + event.lasted, self.charts.times)
         if may_be_anothers and self.pass_on:
             self.pass_on(event)
             return

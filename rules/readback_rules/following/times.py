@@ -1,5 +1,6 @@
 """When to read the chart for an order."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -42,6 +43,13 @@ def settle_look(times: FollowTimes) -> float:
 def listing_deadline(order: FollowedOrder, times: FollowTimes) -> float:
     """An index may lag behind reads, so a search that lacks an order counts only once twice the time has passed."""
     return order.settles_from + 2 * max(times.settle, times.index_lag, _MIN_PAUSE / 2)
+
+
+def old_enough(start: float, times: FollowTimes) -> tuple[int, int]:
+    """Return by when an order's signature is decided, and by when its last look is over, with time for those reads."""
+    waits = times.sign_within, max(times.follow, default=0)
+    decided, followed = (math.ceil(_after(start, wait).latest + min(_DELAY * wait, MAX_DELAY)) for wait in waits)
+    return decided, followed
 
 
 def is_time(order: FollowedOrder, times: FollowTimes, now: float) -> bool:

@@ -102,17 +102,19 @@ _FORMAT_1 = (
     "CREATE INDEX calls_by_key ON calls (key, position)",
 )
 
-# `chart`, `resource` and `card` are keyed hashes. `placed_at` and `signed_after` are in seconds, `due` in milliseconds.
+# `chart`, `resource` and `card` are keyed hashes. `due` is in milliseconds, and the other times are in seconds.
 _ORDERS = """TABLE orders (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT NOT NULL, resource_type TEXT NOT NULL,
     outcome TEXT NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, placed_at INTEGER NOT NULL, run BLOB,
     chart BLOB, resource BLOB, card BLOB, due INTEGER, is_stat INTEGER NOT NULL, is_hubs INTEGER NOT NULL,
-    milestones TEXT NOT NULL, signed_after INTEGER)"""
+    milestones TEXT NOT NULL, signed_after INTEGER,
+    first_outcome TEXT NOT NULL, decided_by INTEGER NOT NULL, followed_until INTEGER NOT NULL)"""
 _FORMAT_2 = (
     f"CREATE {_ORDERS}",
     "CREATE INDEX orders_by_run ON orders (run, position) WHERE run IS NOT NULL",
     "CREATE INDEX orders_by_resource ON orders (resource) WHERE resource IS NOT NULL",
     "CREATE INDEX orders_by_card ON orders (card) WHERE card IS NOT NULL",
+    "CREATE INDEX orders_by_time ON orders (placed_at)",
     "CREATE INDEX due_orders ON orders (is_hubs, is_stat, due) WHERE due IS NOT NULL",
     "CREATE INDEX followed_orders ON orders (chart, due) WHERE due IS NOT NULL",
 )
