@@ -13,9 +13,11 @@ from readback_exporters.calibration import CalibrationGauges
 from readback_rules import events
 from readback_rules.events import DecisionReplayed, Graded, Handed, Judged, Mirrored, Raised, Reviewed, Weighed
 from readback_rules.findings.severities import USUAL
+from readback_rules.stats.outcomes import ByAgent
 from readback_rules.workflows.grading import is_complete
 
-_AgentEvent = Judged | Raised | Weighed | Mirrored | DecisionReplayed | Graded  # the counted events that name an agent
+# The counted events that name an agent.
+_AgentEvent = Judged | Raised | Weighed | Mirrored | DecisionReplayed | Graded | events.OrderRead
 TYPES = tuple(one.TYPE for one in (*get_args(_AgentEvent), Handed, Reviewed, events.Corrected, events.Profiled))
 MAX_AGENTS = 20  # pairs of name and version; the rest are "other"
 
@@ -23,6 +25,7 @@ _AGENT = ("agent", "agent_version")
 _LEDGER = ("ledger", "quiet")
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
+_SIGNING = (30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800, 86400)
 _TRAFFIC = ("read", "write", "other")
 _READINGS = ("understood", "not_understood", "failed", "other")
 _REPLAYS = ("answered", "failed", "rate_limited")
@@ -50,6 +53,8 @@ _SIDECAR_LEVELS = {
     "corrects_lost_writes": "1 while enforce mode can answer 424 for a lost write.",
     "guard_healthy": "0 while enforce mode cannot see the retries that reach other sidecars.",
     "open_runs": "Agent runs in progress, as seen in a tap, a transcript or a note.",
+    "followed_orders": "Orders whose chart will be read again.",
+    "follow_delay_seconds": "For how long the first of the waiting looks at an order has been due.",
     "mirror_queue": "Requests waiting to be mirrored to the shadow server.",
     "mirror_stopped": "1 if mirroring has stopped because the shadow server proved to be the real one.",
     "requests_in_flight": "Requests that are being forwarded.",
@@ -101,10 +106,12 @@ class Metrics:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry, self._role = CollectorRegistry(), role
         self.console = ""  # the console's URL, once its port is bound
-        self.calibration = None if role == "sidecar" else CalibrationGauges(self.registry)
+        self.counts_events = role != "sidecar"
+        self.calibration = CalibrationGauges(self.registry) if self.counts_events else None
         ProcessCollector(registry=self.registry)
         self._gauge("build_info", "Always 1. Its label is Readback's version.", "version").labels(version).set(1)
         self._define_event_metrics()
+        self._define_order_metrics()
         self._define_state_metrics()
         of_sidecars, of_hubs = self._define_sidecar_metrics(), self._define_hub_metrics()
         for metric in of_sidecars if role == "hub" else of_hubs:
@@ -141,6 +148,16 @@ class Metrics:
         _start_at_zero(self._reached, get_args(events.Reached))
         _start_at_zero(self._holds, get_args(events.Outcome))
         _start_at_zero(self._replays, _REPLAYS)
+
+    def _define_order_metrics(self) -> None:
+        counter, whose = self._counter, (*_AGENT, "source")
+        self._looks = counter("order_looks", "Looks at orders, by the outcome that each showed.", "outcome", *_AGENT)
+        self._milestones = counter("order_milestones", "What orders came to, as it is learnt.", "milestone", *whose)
+        self._signing = self._histogram("time_to_signature", "How long a signed draft waited.", _SIGNING, *whose)
+        about = "The orders of the last two weeks, as the scorecard counts them."
+        self._figures = self._gauge("order_figures", about, "figure", "answer", *whose, "ledger")
+        about = "When a version placed its first and its last order of the last two weeks."
+        self._placed = self._gauge("order_placed_timestamp_seconds", about, "which", *whose, "ledger")
 
     def _define_state_metrics(self) -> None:
         """Define the metrics that say how the process and its findings stand now."""
@@ -183,7 +200,7 @@ class Metrics:
 
     def export(self, entry: events.Entry) -> None:
         """Count an event. In a fleet, the hub that stores an event counts it, and the sidecar does not."""
-        if self._role == "sidecar":
+        if not self.counts_events:
             return
         match event := entry.event:
             case Judged() if event.revises:
@@ -206,6 +223,8 @@ class Metrics:
                     self._replays.labels(result).inc(getattr(event, result))
             case Graded() if event.revises is None:
                 self._count_workflow(event)
+            case events.OrderRead():
+                self._count_look(event)
             case events.Profiled():
                 self._wrong_424s.inc(event.is_after_a_424)
             case events.Corrected():
@@ -223,6 +242,28 @@ class Metrics:
             self._workflows.labels(event.workflow, name, *agent).inc(outcome is value)
         for standing, count in zip(("kept", "broken", "unknown"), event.counts, strict=True):
             self._steps.labels(event.workflow, standing, *agent).inc(count)
+
+    def _count_look(self, event: events.OrderRead) -> None:
+        agent = self._agent_of(event)
+        if event.was_read or event.outcome == "unknown":  # Any other look was put off, or needed no read.
+            self._looks.labels(event.outcome, *agent).inc()
+        for milestone in event.reached:
+            self._milestones.labels(milestone, *agent, event.source).inc()
+        if event.signed_after is not None:
+            self._signing.labels(*agent, event.source).observe(event.signed_after)
+
+    def set_order_figures(self, ledger: str, found: ByAgent) -> None:
+        """Only the versions that ordered last have series, since figures of several as `other` would mean nothing."""
+        self._figures.clear()
+        self._placed.clear()
+        for who in sorted(found, key=lambda who: max(one.last_placed for one in found[who].values()))[-MAX_AGENTS:]:
+            for source, one in found[who].items():
+                self._placed.labels("first", *who, source, ledger).set(one.first_placed)
+                self._placed.labels("last", *who, source, ledger).set(one.last_placed)
+                for figure, rate in one.rates.items():
+                    counts = {"yes": rate.count, "no": rate.of - rate.count, "unread": rate.unread, "young": rate.young}
+                    for answer, count in counts.items():
+                        self._figures.labels(figure, answer, *who, source, ledger).set(count)
 
     def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
         self._requests[traffic][min((status or 0) // 100, 5)].inc()
@@ -324,6 +365,7 @@ class Metrics:
             _start_at_zero(self._evaluated, ("result", "claim"), get_args(events.Weight), [agent], [version])
             _start_at_zero(self._mirrored, ("read", "write"), get_args(events.Mirroring), [agent], [version])
             _start_at_zero(self._decisions, get_args(events.Stability), [agent], [version])
+            _start_at_zero(self._looks, get_args(events.OrderOutcome), [agent], [version])
             for usual in USUAL:
                 self._findings.labels(*usual, agent, version)
                 self._open_series.add((*usual, agent))

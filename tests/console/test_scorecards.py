@@ -46,7 +46,7 @@ def test_what_readback_retracted_itself_is_no_misreport_and_no_reviewers_false_a
             ("resolved", "resolved", 3),
         )
     ]
-    [card] = scorecards.report([], reviews, 0, 0).scorecards
+    [card] = scorecards.report([], reviews, {}, 0, 0).scorecards
     assert (card.whole.misreports, card.whole.false_alarms.count, card.whole.false_alarms.of) == (3, 1, 4)
 
 
@@ -54,7 +54,7 @@ def test_a_long_period_has_several_days_to_a_point_and_loses_none():
     tallies = [
         DailyCount("a", "1", day, what, 1) for day in range(100, 465) for what in ("confirmed", "stable", "failed")
     ]
-    report = scorecards.report(tallies, [], 100, 464)
+    report = scorecards.report(tallies, [], {}, 100, 464)
     [card] = report.scorecards
     assert (report.days_a_point, len(card.points), sum(point.writes for point in card.points)) == (6, 61, 365)
     assert (card.whole.stable.count, card.whole.stable.of) == (365, 365)

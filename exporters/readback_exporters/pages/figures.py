@@ -8,6 +8,7 @@ from readback_rules.replay.comparison import worded
 from readback_rules.replay.gates import Gate
 from readback_rules.replay.measures import AgentComparison, Report, Variant
 from readback_rules.stats import scorecards
+from readback_rules.stats.outcomes import Rate
 from readback_rules.stats.shares import Share
 
 CAVEAT = "Orders that are the same in every run may still be wrong. This measures consistency, not clinical quality."
@@ -127,7 +128,7 @@ def rate(found: scorecards.Figures) -> str:
     return f"{1000 * found.misreports / found.writes:,.1f} in 1,000 writes" if found.writes else "and no writes"
 
 
-def exact(share: Share) -> str:
+def exact(share: Share | Rate) -> str:
     """Show one decimal place, since the difference between 99% and 99.9% of writes matters."""
     if share.value is None:
         return "n/a"

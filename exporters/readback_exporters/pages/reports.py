@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from readback_exporters.pages import figures, kinds, scores
+from readback_exporters.pages import figures, kinds, outcomes, scores
 from readback_rules.replay import measures, probes
 from readback_rules.replay.gates import Gate
 from readback_rules.stats import scorecards
@@ -32,7 +32,7 @@ def environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MAX_TASKS": MAX_TASKS}
-    pages.globals["meaning_of"] = kinds.meaning_of
+    pages.globals |= {"meaning_of": kinds.meaning_of, "order_words": outcomes}
     return pages
 
 

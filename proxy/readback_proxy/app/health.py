@@ -74,6 +74,7 @@ class Health:
         try:
             async with asyncio.timeout(_READ_TIMEOUT):
                 levels |= await asyncio.to_thread(_of_disk, reader.home)
+                levels |= await asyncio.to_thread(services.stored_levels)
                 self._stored = await services.unsettled(but=waiting)
                 size, oldest = await asyncio.to_thread(lambda: (reader.size(), reader.time_at(0)))
             levels |= {

@@ -16,7 +16,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.gauges import GaugeUpdater
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.maintenance.operations import Maintenance
-from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.queries import order_figures, overviews
 from readback_proxy.ledger.storage.export_cursor import ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
@@ -28,6 +28,9 @@ from readback_rules.events import Entry
 _REPORTED = frozenset((*prometheus.TYPES, *log_exporter.TYPES))
 _GAP = "Records were lost within the last day, so findings may be missing. Ask the platform team."
 _RECENT = 86400  # seconds for which the console tells of a gap
+_FIGURES_COVER = 14 * 86400  # seconds; the alert rules rely on this
+_FIGURES_EVERY = 60.0
+_IDLE_FACTOR = 100  # sleep this many times as long as counting took, since a busy thread slows the event loop
 
 Work = Callable[[], Coroutine[Any, Any, object]]
 Unsettled = list[tuple[str, str, str, str, str, str, int]]
@@ -68,6 +71,8 @@ class Services(ABC):
         self.work: list[Work] = [lambda: self.maintenance.log_heads(), ledger.watch, self._follow_suppressions]
         if metrics.calibration:
             self.work.append(GaugeUpdater(self.reader, config.settings.risk_scales(), metrics.calibration).work)
+        if metrics.counts_events:
+            self.work.append(self._update_order_figures)
         self.final_exports = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         self._first_name = ledger.name
         config.suppress(overviews.suppressions(self._check_reader, time.time()))
@@ -80,6 +85,20 @@ class Services(ABC):
     async def unsettled(self, but: Collection[str]) -> Unsettled:
         """The stored findings for which this process pages, except those whose ids are in `but`."""
         return await asyncio.to_thread(self.reader.unsettled_findings, but)
+
+    async def count_orders(self) -> None:
+        """Give the metrics the figures of recent orders. A scrape only reads them."""
+        now, ledger = time.time(), self.ledger.name
+        found = await asyncio.to_thread(order_figures.of_period, self.reader, now - _FIGURES_COVER, now + 1, now)
+        self._metrics.set_order_figures(ledger, found)
+
+    async def _update_order_figures(self) -> None:
+        while True:
+            took, began = 0.0, time.monotonic()
+            with contextlib.suppress(Problem):  # a scrape already reports an unreadable ledger
+                await self.count_orders()
+                took = time.monotonic() - began
+            await asyncio.sleep(max(_FIGURES_EVERY, _IDLE_FACTOR * took))
 
     async def _follow_suppressions(self) -> None:
         """When the ledger is replaced, drop the suppressions that it held, since nobody could end them any more."""
@@ -108,6 +127,10 @@ class Services(ABC):
 
     @abstractmethod
     def levels(self) -> dict[str, float]: ...
+
+    def stored_levels(self) -> dict[str, float]:
+        """Return the levels that take a query. This blocks."""
+        return {}
 
     def caveat(self) -> str:
         """Return a warning for the console if findings may be missing from it."""

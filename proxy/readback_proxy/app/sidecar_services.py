@@ -28,6 +28,7 @@ from readback_proxy.following.from_suggestions import OrdersOfSuggestions
 from readback_proxy.following.from_writes import OrdersOfWrites
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.maintenance.operations import Maintenance
+from readback_proxy.ledger.queries import order_figures
 from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.relay.enforce.attempts import Attempts
@@ -295,9 +296,13 @@ class SidecarServices(Services):
             "corrects_lost_writes": self._config.corrects_lost_writes,
             "guard_healthy": self._config.mode != "enforce" or self.guard.attempts.is_complete,
             "open_runs": self.runs.open,
+            "follow_delay_seconds": self.follower.delay,
             "mirror_queue": self.mirror.pending if self.mirror else 0,
             "mirror_stopped": bool(self.mirror and self.mirror.is_stopped),
         } | (self.shipper.levels() if self.shipper else {})
+
+    def stored_levels(self) -> dict[str, float]:
+        return {"followed_orders": order_figures.followed(self.reader)}
 
     def caveat(self) -> str:
         if self.shipper:

@@ -41,7 +41,7 @@ def report(
         page = Path("readback-report.html")
     check_writable(page)
     with open_ledger(settings) as reader:
-        found = scorecards.report(*overviews.tallies(reader, first, last), first, last)
+        found = overviews.report(reader, first, last)
         oldest = iso(reader.time_at(0))[:10]
     begins = oldest if oldest > str(found.first_day) else None
     if page:

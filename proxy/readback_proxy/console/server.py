@@ -248,7 +248,7 @@ def _scorecards(reader: Reader, query: lists.Query) -> Page:
         raise ValueError(f"days must be one of {', '.join(map(str, PERIODS))}")
     last = scorecards.day_of(datetime.now(UTC).date())
     first = last - int(days) + 1
-    report = scorecards.report(*overviews.tallies(reader, first, last), first, last)
+    report = overviews.report(reader, first, last)
     return {"report": report, "days": int(days), "periods": PERIODS}
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple, get_args
 
 from msgspec import Struct
 
-from readback_rules.events import Verdict
+from readback_rules.events import OrderSource, Verdict
+from readback_rules.stats.outcomes import ByAgent, Outcomes
 from readback_rules.stats.shares import Share, wilson
 from readback_rules.workflows.grading import is_complete
 
@@ -64,6 +65,7 @@ class Scorecard(Struct):
     by_kind: dict[str, int]
     points: list[Figures]
     workflows: dict[str, Completion]
+    orders: dict[OrderSource, Outcomes]
 
 
 class Report(Struct):
@@ -83,7 +85,7 @@ def of_workflow(name: str, kept: int, broken: int, unknown: int) -> list[tuple[s
     return [(f"workflow {name} {what}", count) for what, count in (("kept", kept), ("broken", broken), (outcome, 1))]
 
 
-def report(tallies: Iterable[DailyCount], reviews: Iterable[Reviews], first: int, last: int) -> Report:
+def report(tallies: Iterable[DailyCount], reviews: Iterable[Reviews], orders: ByAgent, first: int, last: int) -> Report:
     """Build the scorecards for the days from `first` to `last`, with the busiest agent first."""
     step = (last - first) // MAX_POINTS + 1
     counts = defaultdict[tuple[str, str], defaultdict[int, Counter[str]]](lambda: defaultdict(Counter))
@@ -103,12 +105,13 @@ def report(tallies: Iterable[DailyCount], reviews: Iterable[Reviews], first: int
         of_point = counts[found[:2]][(found.day - first) // step]
         of_point.update({mark: found.number for mark, is_so in marks.items() if is_so})
     cards = []
-    for who, by_point in counts.items():
+    for who in counts.keys() | orders.keys():
+        by_point = counts[who]
         whole = sum(by_point.values(), Counter[str]())
         points = [_figures(by_point[point], first + point * step) for point in range((last - first) // step + 1)]
         kinds = {mark.removeprefix("kind "): count for mark, count in whole.most_common() if mark.startswith("kind ")}
-        cards.append(Scorecard(*who, _figures(whole, first), kinds, points, workflows(whole)))
-    cards.sort(key=lambda card: (-card.whole.writes, card.agent, card.agent_version))
+        cards.append(Scorecard(*who, _figures(whole, first), kinds, points, workflows(whole), orders.get(who, {})))
+    cards.sort(key=lambda card: (-_busyness(card), card.agent, card.agent_version))
     return Report(_EPOCH + timedelta(first), _EPOCH + timedelta(last), step, cards)
 
 
@@ -119,6 +122,10 @@ def workflows(counts: Counter[str]) -> dict[str, Completion]:
         kept, broken, complete, incomplete, unknown = (counts[f"workflow {name} {mark}"] for mark in marks)
         found[name] = Completion(wilson(kept, kept + broken), wilson(complete, complete + incomplete), unknown)
     return found
+
+
+def _busyness(card: Scorecard) -> int:
+    return card.whole.writes + sum(found.orders for source, found in card.orders.items() if source != "fhir")
 
 
 def _figures(counts: Counter[str], day: int) -> Figures:

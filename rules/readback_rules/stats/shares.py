@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-_Z = statistics.NormalDist().inv_cdf(0.975)
+Z = statistics.NormalDist().inv_cdf(0.975)
 _T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)  # Student's t, for 1 to 9 degrees of freedom
 
 
@@ -30,8 +30,8 @@ class Mean(Struct):
 def wilson(count: int, of: int) -> Share:
     if not of:
         return Share(0, 0, 0.0, 1.0)
-    middle, width = count + _Z**2 / 2, _Z * math.sqrt(count * (of - count) / of + _Z**2 / 4)
-    low, high = ((middle + sign * width) / (of + _Z**2) for sign in (-1, 1))
+    middle, width = count + Z**2 / 2, Z * math.sqrt(count * (of - count) / of + Z**2 / 4)
+    low, high = ((middle + sign * width) / (of + Z**2) for sign in (-1, 1))
     return Share(count, of, low if count else 0.0, high if count < of else 1.0)
 
 
@@ -45,7 +45,7 @@ def with_interval(values: Sequence[float]) -> Mean:
     middle, freedom = mean(values), len(values) - 1
     if middle is None or not freedom:
         return Mean(middle, None, None)
-    factor = _T[freedom - 1] if freedom <= len(_T) else _Z + 2.37 / freedom + 3.1 / freedom**2
+    factor = _T[freedom - 1] if freedom <= len(_T) else Z + 2.37 / freedom + 3.1 / freedom**2
     width = factor * statistics.stdev(values) / math.sqrt(len(values))
     return Mean(middle, max(middle - width, -1), min(middle + width, 1))
 

@@ -1,17 +1,20 @@
 """The queries behind the console's pages. None reads more of a large ledger than it shows. Everything here blocks."""
 
+import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from readback_proxy.ledger.queries import views
+from readback_proxy.ledger.queries import order_figures, views
+from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Severity, Urgency
 from readback_rules.findings import ranking
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.stats import scorecards
 from readback_rules.stats.scorecards import DailyCount, Reviews
 
 Equal = Sequence[tuple[str, str]]  # columns of the findings' projection, and their values
@@ -83,8 +86,8 @@ def agents(reader: Reader) -> list[str]:
     return reader.column("SELECT DISTINCT agent FROM tallies WHERE agent != '' ORDER BY 1 LIMIT 100")
 
 
-def tallies(reader: Reader, first: int, last: int) -> tuple[list[DailyCount], list[Reviews]]:
-    """Return the counts for scorecards, from day `first` to day `last`. Days count from 1970, in UTC."""
+def report(reader: Reader, first: int, last: int) -> scorecards.Report:
+    """Return the scorecards from day `first` to day `last`. Days count from 1970, in UTC."""
     counted = reader.rows(
         "SELECT agent, agent_version, day, what, count FROM tallies WHERE day BETWEEN ? AND ?", (first, last)
     )
@@ -93,7 +96,9 @@ def tallies(reader: Reader, first: int, last: int) -> tuple[list[DailyCount], li
     reviews = reader.rows(
         f"SELECT {columns}, count(*) FROM findings WHERE {critical} GROUP BY {columns}", (first, last)
     )
-    return [DailyCount(*row) for row in counted], [Reviews(*row) for row in reviews]
+    orders = order_figures.of_period(reader, first * DAY, (last + 1) * DAY, time.time())
+    tallies = (DailyCount(*row) for row in counted)
+    return scorecards.report(tallies, (Reviews(*row) for row in reviews), orders, first, last)
 
 
 def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
