@@ -40,6 +40,7 @@ class FollowedOrder(Struct, kw_only=True):
     waiting_since: float = 0.0
     live_at: float | None = None
     ended_at: float | None = None
+    found_ended_at: float = 0.0  # the look that showed that
     milestones: tuple[Milestone, ...] = ()
     findings: list[StandingFinding] = []  # those that following raised, and that are not cleared
     calls: tuple[str, ...] = ()  # the writes and tool calls by which the agent has changed it
@@ -123,6 +124,7 @@ def apply(order: FollowedOrder, event: events.OrderRead, at: float) -> None:
     order.known = order.known if event.outcome == "unknown" else event.outcome
     order.milestones += event.reached
     order.live_at, order.ended_at = order.live_at or event.live_at, event.ended_at or order.ended_at
+    order.found_ended_at = at if event.ended_at else order.found_ended_at
     order.is_settled |= event.is_settled
     if event.was_read:
         order.is_unlisted, order.is_feedback_new = event.is_unlisted, False

@@ -155,7 +155,7 @@ class Progress:
         if author == "unclear":
             return self.set("unknown", _UNCLEAR)
         self.has_just_ended, self.is_end_dated = True, at is not None
-        order.ended_at = round(at or self._chart.now, 3)
+        order.ended_at, order.found_ended_at = round(at or self._chart.now, 3), self._chart.now
         how = f"its status is {version.get('status')}" if version else "it is no longer in the record"
         if author == "agent":
             self.set("completed", "the agent ended it")

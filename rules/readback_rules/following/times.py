@@ -81,11 +81,16 @@ def _looks(order: FollowedOrder, times: FollowTimes) -> Iterator[_Look]:
     for finding in order.findings:
         yield from (_after(finding.at, wait) for wait in times.later_looks)
     if _was_retracted(order):
-        yield _after(order.ended_at or 0, RETRACTED)
+        yield _for_a_reorder(order)
 
 
 def is_time_to_look_for_a_reorder(order: FollowedOrder, now: float) -> bool:
-    return _was_retracted(order) and order.looked_at < (order.ended_at or 0) + RETRACTED <= now
+    return _was_retracted(order) and order.looked_at < _for_a_reorder(order).earliest <= now
+
+
+def _for_a_reorder(order: FollowedOrder) -> _Look:
+    """A retraction may be found only after the time for its reorder has passed."""
+    return max(_after(order.ended_at or 0, RETRACTED), _after(order.found_ended_at, _MIN_PAUSE))
 
 
 def _was_retracted(order: FollowedOrder) -> bool:
