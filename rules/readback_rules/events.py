@@ -96,6 +96,7 @@ Milestone = Literal[
     "edited_schedule",
     "watched",  # it is known whether it was withdrawn within two hours of going live
     "withdrawn_early",  # it was
+    "undated",  # it was, but nothing says whether within ten minutes
     "reordered",  # it was retracted within ten minutes, and placed for another patient within ten more
 ]
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from readback_rules.events import Milestone, OrderOutcome
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import key_of
+from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.following import edits, stages, times
 from readback_rules.following.observing import Chart, is_unchanged
 from readback_rules.following.order import ENDS, LIVE, FollowedOrder
@@ -16,6 +16,8 @@ from readback_rules.verdicts.duplicates import STORED
 Author = Literal["agent", "other", "unclear"]
 
 _UNCLEAR = "it has changed, and Readback cannot tell whether the agent or someone else did that"
+_MAY_BE_SIGNED = "it is on hold, and the server does not show whether it was signed before that"
+_OF_A_STATUS = ("meta", "text", "status", "statusReason", "note")
 
 
 class Progress:
@@ -27,6 +29,7 @@ class Progress:
         self.signed_after: float | None = None
         self.has_just_ended = False
         self.is_end_dated = False
+        self._may_have_been_signed = False
         if order.outcome == "unknown" != order.known:
             order.outcome, order.reason = order.known, ""
 
@@ -42,11 +45,15 @@ class Progress:
         """`current` is None if the resource is gone."""
         order = self.order
         for version in self._new_versions(current):
+            self._may_have_been_signed = order.known == "unsigned" and self._has_missed_a_change(version)
+            if self._may_have_been_signed and stages.stage_of(version) == "held":
+                return self.set("unknown", _MAY_BE_SIGNED)
             if order.known not in ENDS:
                 self._step(version, self._author(version))
             order.seen = version
         if current is None and order.known not in ENDS:
             self._end(None, self._author(None))
+        return None
 
     def note_time(self) -> None:
         """Note what follows from the time that has passed."""
@@ -70,7 +77,7 @@ class Progress:
 
     def count_the_end(self) -> None:
         order = self.order
-        if order.known == "declined":
+        if order.known == "declined" and not self._may_have_been_signed:
             self.reach("decided", "declined")
         elif order.known in ENDS and order.live_at and order.ended_at:
             is_early = order.ended_at - order.live_at <= EARLY + (0 if self.is_end_dated else 2 * times.MAX_DELAY)
@@ -78,6 +85,8 @@ class Progress:
                 self.reach("watched")
             if order.known == "withdrawn" and is_early:
                 self.reach("withdrawn_early")
+            if order.known == "withdrawn" and is_early and not self.is_end_dated:
+                self.reach("undated")
 
     def set(self, outcome: OrderOutcome, reason: str = "") -> None:
         self.order.outcome, self.order.reason = outcome, reason
@@ -96,6 +105,16 @@ class Progress:
         if current is None or is_unchanged(order.seen, current) or observe.is_older(current, order.seen or {}):
             return [] if current else versions
         return [*(one for one in versions if observe.is_older(one, current)), current]
+
+    def _has_missed_a_change(self, version: Resource) -> bool:
+        """Whether a version that was never read came before this one. With no numbers, only its traces show that."""
+        seen, history = self.order.seen, self._chart.histories.get(key_of(version), [])
+        if seen is None or any(is_unchanged(seen, one) for one in history):
+            return False
+        last, this = (version_number(version_of(one)) for one in (seen, version))
+        if last is not None and this is not None:
+            return this > last + 1
+        return any(seen.get(name) != version.get(name) for name in {*seen, *version}.difference(_OF_A_STATUS))
 
     def _author(self, version: Resource | None) -> Author:
         order, writes = self.order, self._chart.agent_writes

@@ -119,7 +119,7 @@ def _outcomes(orders: list[Alike], waits: Counter[int]) -> Outcomes:
 def _of_signing(alike: Alike, reached: set[str]) -> dict[Milestone, Answer]:
     """A draft counts as what it was at its deadline. One that was replaced, or that the agent settled, is left out."""
     may_be_a_draft = "drafted" in reached or (not reached and alike.first_outcome in ("unsigned", "unknown"))
-    if "decided" not in reached and not (may_be_a_draft and alike.outcome in ("unsigned", "unknown")):
+    if "decided" not in reached and not (may_be_a_draft and alike.outcome in ("unsigned", "declined", "unknown")):
         return {}
     if not alike.is_old_for_signing or "decided" not in reached:
         return dict.fromkeys(OF_DRAFTS, "unread" if alike.is_old_for_signing else "young")
@@ -131,13 +131,15 @@ def _of_being_live(alike: Alike, reached: set[str]) -> dict[Milestone, Answer]:
     """That an order was never edited is known only if its last look could read it."""
     is_lost_from_sight = alike.outcome == "unknown" or alike.is_overdue or not reached
     may_be_live = "live" in reached or alike.first_outcome in LIVE or alike.outcome in (*LIVE, "unknown")
-    if alike.outcome == "not_placed" or not may_be_live:
+    is_lost_from_sight |= (may_have_been_signed := alike.outcome == "declined" and "declined" not in reached)
+    if alike.outcome == "not_placed" or not (may_be_live or may_have_been_signed):
         return {}
     if not alike.is_old_for_the_rest:
         return dict.fromkeys(OF_LIVE, "young")
     found: dict[Milestone, Answer] = {}
     for figure in OF_LIVE:
         is_known = not is_lost_from_sight if figure in OF_EDITS else "watched" in reached
+        is_known &= not (figure == "reordered" and "undated" in reached)
         found[figure] = "yes" if figure in reached else "no" if is_known else "unread"
     return found
 

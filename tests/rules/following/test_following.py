@@ -91,7 +91,19 @@ def test_an_order_ends_alike_whatever_the_server_lacks(anywhere, story):
     anywhere.wait(DAYS)
     [followed] = anywhere.orders
     assert (followed.outcome, anywhere.findings, followed.due) == (outcome, findings, None)
-    assert set(followed.milestones) == set(milestones.split())
+    is_undated = "withdrawn_early" in milestones and "dates" in anywhere.lacks
+    assert set(followed.milestones) == {*milestones.split(), *["undated"] * is_undated}
+
+
+@pytest.mark.parametrize("lacks", [("history",), ("versions", "history")])
+@pytest.mark.parametrize(("status", "outcome"), [("on-hold", "unknown"), ("stopped", "declined")])
+def test_a_stat_draft_whose_signature_may_have_been_missed_pages_nobody_and_is_not_counted(lacks, status, outcome):
+    stored = (chart := ChartInTime(lacks)).place(STAT)
+    chart.wait(2 * MINUTE)
+    chart.put(chart.put(stored, **SIGNING), status=status)
+    chart.wait(DAYS)
+    assert (chart.outcomes, chart.orders[0].milestones) == ([outcome], ("drafted",))
+    assert chart.findings == ["warning unverifiable"] * (outcome == "unknown")
 
 
 def test_an_untouched_chart_takes_one_search_at_each_time_however_many_orders_it_has(chart):
