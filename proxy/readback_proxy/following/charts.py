@@ -14,16 +14,16 @@ from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.following.agent_writes import AgentWrites, Busy
-from readback_rules.events import Caller, Event
+from readback_rules.events import Caller, Event, OrderRead
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_orders
 from readback_rules.following import candidates, deciding, times
 from readback_rules.following.deciding import Decision
-from readback_rules.following.observing import Chart
+from readback_rules.following.observing import Chart, is_unchanged
 from readback_rules.following.order import FollowedOrder
 from readback_rules.following.times import FollowTimes
 from readback_rules.verdicts.callers import keys_of
-from readback_rules.verdicts.case import Doubt, of_no_write
+from readback_rules.verdicts.case import Case, Doubt, of_no_write
 from readback_rules.verdicts.recent import WINDOW
 
 NO_CREDENTIAL = "the agent's credential is no longer at hand, and Readback has none of its own"
@@ -77,6 +77,18 @@ class ChartLooks:
             why = "Readback could not make sense of it; its log has the cause"
             decisions = [deciding.given_up(order, why) for order in due]
         return of_orders.events_of(decisions, now, follow, self._config.policy)
+
+    async def before_a_change(self, order: FollowedOrder, case: Case) -> OrderRead | None:
+        """Return what others had done to an order, as the read before the agent's own write to it showed."""
+        held, key = case.before, order.key
+        if not (held and key and order.seen) or order.has_ended or is_unchanged(order.seen, held):
+            return None
+        try:
+            known = await self._agent_writes.to(order.first.resource_type, order.patient, [key], order.latest.at)
+        except Busy:
+            return None
+        chart = Chart(now=case.sent_at, ahead=case.ahead, agent_writes=known.writes)
+        return None if known.gap else deciding.before_a_change(order, held, chart, self.times)
 
     async def _decide(
         self, orders: Sequence[FollowedOrder], due: Sequence[FollowedOrder], now: float, follow: FollowTimes

@@ -20,6 +20,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Event, FeedbackGiven, Ordered, OrderRead, TakenOver
 from readback_rules.following import placing, times
 from readback_rules.following.order import FollowedOrder
+from readback_rules.verdicts.case import Case
 
 MAX_AT_ONCE = 4
 _NAME = "orders"
@@ -63,6 +64,15 @@ class OrderFollower:
         for order in ids:
             self._ledger.append(TakenOver(subject=order))
             self._mark(order)
+
+    async def before_a_change(self, order: str, case: Case) -> None:
+        """Record what the agent's write found of one of its orders. That takes no further read."""
+        mark = self._ledger.erasures.mark()
+        with self._noting_changes() as changed:
+            found = await asyncio.to_thread(orders.load, self._reader, [order]) if self.charts.times.follow else []
+            event = await self.charts.before_a_change(found[0], case) if found else None
+        if event and order not in changed and self._ledger.erasures.none_since(mark):
+            self._ledger.append(event)
 
     async def recheck(self, ids: Collection[str]) -> None:
         """Look at some orders now, because a person asked. Ids that are of no order are passed over."""

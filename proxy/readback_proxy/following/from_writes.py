@@ -13,6 +13,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Ordered
 from readback_rules.fhir.bodies import Resource
 from readback_rules.following import placing
+from readback_rules.verdicts.case import Case
 
 log = logging.getLogger("readback.following")
 
@@ -40,9 +41,9 @@ class OrdersOfWrites:
             self._follower.record(event)
         else:
             earlier = self._open_writes.open_before(check)
-            self._tasks.start(self._record_change(event, judgement.stored, earlier, placing.is_new(case)))
+            self._tasks.start(self._record_change(event, case, judgement.stored, earlier))
 
-    async def _record_change(self, event: Ordered, stored: Resource | None, earlier: list[Check], is_new: bool) -> None:
+    async def _record_change(self, event: Ordered, case: Case, stored: Resource | None, earlier: list[Check]) -> None:
         """If this is lost in a crash, the order's next look still finds the write, and takes it for the agent's."""
         mark = self._ledger.erasures.mark()
         for check in earlier:  # It may be the write that begins the order.
@@ -51,6 +52,8 @@ class OrdersOfWrites:
             if not await self._ledger.durable():
                 return
             order = await asyncio.to_thread(orders.of_change, self._reader, event)
+            if order and order != event.subject:
+                await self._follower.before_a_change(order, case)
             if self._ledger.erasures.none_since(mark):
                 event = placing.as_a_change(event, order, stored) if order else event
-                self._follower.record(event, may_be_anothers=not (order or is_new))
+                self._follower.record(event, may_be_anothers=not (order or placing.is_new(case)))

@@ -86,6 +86,17 @@ def _unless_unattributed(decision: Decision, before: FollowedOrder, chart: Chart
     return put_off
 
 
+def before_a_change(order: FollowedOrder, held: Resource, chart: Chart, follow: FollowTimes) -> OrderRead:
+    """Take in the version that the agent is about to replace, or a signature since the last look would be lost."""
+    progress = Progress(after := copy.copy(order), chart, follow)
+    progress.begin()
+    progress.follow_versions(held)
+    progress.count_the_end()
+    event = _event(order, after, was_read=False)
+    event.is_agents_change, event.signed_after, event.due = progress.is_agents_change, progress.signed_after, order.due
+    return event
+
+
 def postponed(order: FollowedOrder) -> Decision:
     """For an order whose chart the agent is writing to. Its verdict will say who made the change."""
     return Decision(order, _event(order, order, was_read=False), next_look="soon")
