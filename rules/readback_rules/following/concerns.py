@@ -18,8 +18,7 @@ from readback_rules.following.order import LIVE, FollowedOrder
 from readback_rules.following.stages import stage_of
 from readback_rules.following.times import FollowTimes
 from readback_rules.orders import identity
-from readback_rules.orders.equivalence import fingerprints
-from readback_rules.verdicts import duplicates, observe
+from readback_rules.verdicts import observe
 from readback_rules.verdicts.reading import GREY_ZONE, last_updated
 
 _OF_EACH_COPY = ("id", "meta", "identifier", "text", "authoredOn")  # A server may fill these in anew.
@@ -204,9 +203,9 @@ def why_resolved(finding: Raised, order: FollowedOrder, chart: Chart) -> str | N
 
 
 def is_reordered_as(order: FollowedOrder, other: FollowedOrder) -> bool:
-    """Whether two orders would be duplicates, if they were live and for one patient."""
-    alike = {"subject": {"reference": "Patient/0"}, "status": "active", "intent": "order"}
-    return duplicates.is_among(other.meant | alike, set(fingerprints(order.meant | alike)))
+    """Whether two orders differ only in their patient, and in what signing adds."""
+    is_same = edits.is_same_thing(identity.name(order.meant), identity.name(other.meant))
+    return bool(is_same) and all(one.path == "patient" for one in edits.between(order.meant, other.meant, False))
 
 
 def _how_it_began(order: FollowedOrder) -> str:

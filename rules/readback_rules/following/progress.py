@@ -153,10 +153,13 @@ class Progress:
     def _put_in_force(self, version: Resource, is_held: bool) -> None:
         order, at = self.order, self._chart.time_of(version)
         is_counted = not order.latest.is_misreported  # Otherwise what differs is the server's doing.
-        if order.known == "unsigned" and not {"signed_edited", "signed_unchanged", "declined"} & set(order.milestones):
+        is_late = at is not None and at > times.signature_deadline(order, self._follow)
+        may_be_in_time = is_late and self._may_have_been_signed and "decided" not in order.milestones
+        is_answered = {"signed_edited", "signed_unchanged", "declined"} & set(order.milestones)
+        if order.known == "unsigned" and not (is_answered or may_be_in_time):
             self.reach("decided", "signed_edited" if order.differences and is_counted else "signed_unchanged")
             self.signed_after = None if at is None else round(max(at - order.first.at, 0), 3)
-            if at and at > times.signature_deadline(order, self._follow):
+            if is_late:
                 self.reach("unsigned")
         self._go_live(at or self._chart.now)
         self.reach(*edits.milestones(order.differences if is_counted else []))

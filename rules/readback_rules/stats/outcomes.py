@@ -117,9 +117,10 @@ def _outcomes(orders: list[Alike], waits: Counter[int]) -> Outcomes:
 
 
 def _of_signing(alike: Alike, reached: set[str]) -> dict[Milestone, Answer]:
-    """A draft counts as what it was at its deadline. One that was replaced, or that the agent settled, is left out."""
+    """A draft counts as what it was at its deadline. One that was replaced, or that the agent ended, is left out."""
     may_be_a_draft = "drafted" in reached or (not reached and alike.first_outcome in ("unsigned", "unknown"))
-    if "decided" not in reached and not (may_be_a_draft and alike.outcome in ("unsigned", "declined", "unknown")):
+    is_dropped = alike.outcome in ("not_placed", "replaced", "completed") and "live" not in reached
+    if "decided" not in reached and (is_dropped or not may_be_a_draft):
         return {}
     if not alike.is_old_for_signing or "decided" not in reached:
         return dict.fromkeys(OF_DRAFTS, "unread" if alike.is_old_for_signing else "young")
