@@ -3,19 +3,24 @@
 from panels import (
     AGENT,
     ALARM,
+    BY_SOURCE,
     BY_VERSION,
     CAUTION,
     MISREPORTS,
+    OF_A_VERSION,
     bars,
     chosen,
     counted,
     counted_share,
     dashboard,
+    figures,
     graph,
     grown,
     of_fleets,
     of_hubs,
+    order_share,
     quantile,
+    ranged,
     rate,
     share,
     stat,
@@ -497,4 +502,72 @@ FLEET = dashboard(
     ],
 )
 
-ALL = (TRUTHFULNESS, HEALTH, STABILITY, FLEET)
+SIGNED = grown(f"readback_time_to_signature_seconds_bucket{{{AGENT}}}")
+
+OUTCOMES = dashboard(
+    "readback-outcomes",
+    "Readback: order outcomes",
+    "What clinicians did with each version's orders. A share is of two weeks' orders that are old enough.",
+    "7d",
+    [
+        stat("Being followed", "Orders that will be read again.", f"sum {chosen('readback_followed_orders')}"),
+        stat(
+            "Latest look",
+            "For how long the first of the waiting looks has been due.",
+            f"max {chosen('readback_follow_delay_seconds')}",
+            steps("green", (600, "red")),
+            "s",
+        ),
+        stat(
+            "Looks that showed nothing",
+            "The share with the outcome unknown, in this period.",
+            counted_share("order_looks", 'outcome="unknown"', ""),
+            steps("green", (0.02, "orange"), (0.2, "red")),
+            "percentunit",
+        ),
+    ],
+    [
+        ranged("Signed unchanged", "Of drafts and suggestions.", "signed_unchanged"),
+        ranged("Declined", "Of drafts and suggestions.", "declined"),
+        ranged("Not signed in time", "Of drafts and suggestions, with those that nobody clicked.", "unsigned"),
+    ],
+    [
+        ranged("Edited", "Of the orders that went live: at signing, or later.", "edited"),
+        ranged("Withdrawn within 2 hours", "Of the orders that went live.", "withdrawn_early"),
+        ranged("Reordered for another patient", "Of the orders that went live, and by the agent.", "reordered"),
+    ],
+    [
+        bars(
+            "What was edited",
+            "Of the orders that went live.",
+            BY_SOURCE + " {{figure}}",
+            order_share("edited_.*", by=f"{OF_A_VERSION}, figure"),
+            "percentunit",
+        ),
+        bars(
+            "Time to signature",
+            "The median of the signatures that were found in this period, late ones included.",
+            BY_SOURCE,
+            f"histogram_quantile(0.5, sum by (le, {OF_A_VERSION}) {SIGNED})",
+            "s",
+        ),
+    ],
+    [
+        bars("Drafts counted", "What the shares of drafts rest on.", BY_SOURCE, figures("declined", "yes|no")),
+        bars(
+            "Drafts not known", "They could not be read, and are in no share.", BY_SOURCE, figures("declined", "unread")
+        ),
+        bars("Live orders counted", "What their shares rest on.", BY_SOURCE, figures("edited", "yes|no")),
+        bars("Live orders not known", "They could not be read to the end.", BY_SOURCE, figures("edited", "unread")),
+    ],
+    [
+        graph(
+            "As it is learnt",
+            "In the hour before, with young orders. Quick outcomes come first, so do not compare versions here.",
+            "short",
+            {"{{milestone}}": counted("order_milestones", 'milestone!~"decided|watched|undated"', "milestone", "1h")},
+        ),
+    ],
+)
+
+ALL = (TRUTHFULNESS, OUTCOMES, HEALTH, STABILITY, FLEET)

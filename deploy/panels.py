@@ -8,6 +8,7 @@ SOURCE = {"type": "prometheus", "uid": "${datasource}"}
 AGENT = 'agent=~"$agent"'
 MISREPORTS = 'verdict=~"not_stored|altered|stored_despite_error"'
 BY_VERSION = "{{agent}} {{agent_version}}"
+OF_A_VERSION, BY_SOURCE = "agent, agent_version, source", BY_VERSION + " ({{source}})"
 WIDTH = 24
 
 
@@ -67,6 +68,22 @@ def weighed(what: str) -> str:
     return f"sum by (weight) ({grown(series, '1h')})"
 
 
+def figures(figure: str, answers: str, by: str = OF_A_VERSION) -> str:
+    """Orders of the last two weeks, as the scorecard counts them."""
+    return f'sum by ({by}) (version:readback_order_figures:sum{{{AGENT}, figure=~"{figure}", answer=~"{answers}"}})'
+
+
+def order_share(figure: str, by: str = OF_A_VERSION) -> str:
+    return f"{figures(figure, 'yes', by)} / ({figures(figure, 'yes|no', by)} > 0)"
+
+
+def wilson(figure: str, sign: str) -> str:
+    """A bound of the scorecard's range, which allows for the orders that could not be read."""
+    count, of = figures(figure, "yes|unread" if sign == "+" else "yes"), figures(figure, "yes|no|unread")
+    width = f"1.96 * sqrt({count} * (1 - {count} / ({of} > 0)) + 1.96 ^ 2 / 4)"
+    return f"({count} + 1.96 ^ 2 / 2 {sign} {width}) / ({of} + 1.96 ^ 2)"
+
+
 def panel(
     kind: str, title: str, about: str, unit: str, queries: dict[str, str], options: Json, **defaults: Any
 ) -> Json:
@@ -114,6 +131,17 @@ def bars(title: str, about: str, legend: str, query: str, unit: str = "short") -
 def graph(title: str, about: str, unit: str, queries: dict[str, str]) -> Json:
     options = {"legend": {"showLegend": True, "displayMode": "list", "placement": "bottom"}}
     return panel("timeseries", title, about, unit, queries, options, color={"mode": "palette-classic"})
+
+
+def ranged(title: str, about: str, figure: str) -> Json:
+    """A share for each version over time, between the dashed bounds of its 95% range."""
+    bounds = {f"{BY_SOURCE} {name}": wilson(figure, sign) for name, sign in (("low", "-"), ("high", "+"))}
+    made = graph(title, about, "percentunit", {BY_SOURCE: order_share(figure)} | bounds)
+    dashed = {"id": "custom.lineStyle", "value": {"fill": "dash", "dash": [4, 6]}}
+    made["fieldConfig"]["overrides"] = [
+        {"matcher": {"id": "byFrameRefID", "options": query}, "properties": [dashed]} for query in "BC"
+    ]
+    return made
 
 
 def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -> Json:

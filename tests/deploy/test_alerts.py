@@ -5,8 +5,8 @@ import yaml
 
 import dashboards
 from support.parts import ROOT, program, run
+from support.promtool import RULES, promtool
 
-RULES = ROOT / "helm/readback/files/rules.yaml"
 ALERTS = {
     rule["alert"]: rule
     for group in yaml.safe_load(RULES.read_text())["groups"]
@@ -67,6 +67,25 @@ def calibrated(error, yes, no):
     return series | on_hubs(f'{whose}, measure="ece_of_probability", bound="low"', calibration_score=error)
 
 
+def version(name, declined, of_drafts, first, last, pods=(POD,), ledger=None, until=90, unread=0, source="fhir"):
+    """`first` and `last` are when it ordered, in hours from the test's start. With no `last` it orders on."""
+    whose = f'agent="ward", agent_version="{name}", source="{source}", ledger="{ledger or name}"'
+    answers = {"yes": declined, "no": of_drafts - declined, "unread": unread, "young": 500}
+    given = {("order_figures", f'figure="declined", answer="{one}"'): count for one, count in answers.items()}
+    given["order_placed_timestamp_seconds", 'which="first"'] = first * 3600
+    given["order_placed_timestamp_seconds", 'which="last"'] = "0+60" if last is None else last * 3600
+    return {
+        of(metric, f"{whose}, {labels}", pod): f"{value}x{until} stale"
+        for (metric, labels), value in given.items()
+        for pod in pods
+    }
+
+
+def in_fleet(*versions):
+    return {k: v for one in versions for k, v in version(*one, pods=(HUB, OTHER_HUB), ledger="F").items()}
+
+
+OLD, WORSE = version("1", 100, 1000, -300, -24, until=3), version("2", 50, 200, -24, None, [NEW_POD])
 ONE_CUT_OFF = hubs(hub_redis_healthy="1x20") | on_hubs(pods=[HUB], hub_redis_healthy="0x20")
 
 # The alert, its series at one sample a minute, and its severity at some minutes.
@@ -180,6 +199,69 @@ CASES = {
     ),
     "risks are off, with few deaths": ("Miscalibrated", calibrated("0.3x60", "12x60", "900x60"), {50: None}),
     "risks are borne out": ("Miscalibrated", calibrated("0.04x60", "90x60", "900x60"), {50: None}),
+    "a worse version, when the pods of the old one are gone": ("VersionWorse", OLD | WORSE, {20: None, 60: "warning"}),
+    "too few orders": ("VersionWorse", OLD | version("2", 90, 99, -24, None), {60: None}),
+    "too few before": ("VersionWorse", version("1", 0, 99, -300, -24) | WORSE, {60: None}),
+    "an equal version": ("VersionWorse", OLD | version("2", 26, 200, -24, None), {60: None}),
+    "a better version": ("VersionWorse", OLD | version("2", 2, 400, -24, None), {60: None}),
+    "sure, but slight": (
+        "VersionWorse",
+        in_fleet(("1", 9000, 90000, -300, -24), ("2", 9900, 90000, -24, None)),
+        {60: None},
+    ),
+    "two pods' ledgers add up": (
+        "VersionWorse",
+        OLD | version("2", 20, 60, -24, None) | version("2", 20, 60, -20, None, [NEW_POD], "other"),
+        {60: "warning"},
+    ),
+    "a worse version in a fleet": (
+        "VersionWorse",
+        in_fleet(("1", 100, 1000, -300, -24), ("2", 50, 200, -24, None)),
+        {60: "warning"},
+    ),
+    "two hubs double no order": (
+        "VersionWorse",
+        in_fleet(("1", 100, 1000, -300, -24), ("2", 30, 60, -24, None)),
+        {60: None},
+    ),
+    "a canary beside the old version": ("VersionWorse", version("1", 100, 1000, -300, None) | WORSE, {60: "warning"}),
+    "a rollback ends it": (
+        "VersionWorse",
+        version("1", 100, 1000, -300, None) | version("2", 50, 200, -24, -1, [NEW_POD], until=3),
+        {50: "warning", 65: None},
+    ),
+    "a rollback from a better version is no new version": (
+        "VersionWorse",
+        OLD | version("2", 2, 400, -24, -9, until=3) | version("1", 30, 200, -9, None, [NEW_POD], "again"),
+        {60: None},
+    ),
+    "a version that hardly ran is passed over": (
+        "VersionWorse",
+        OLD | version("1.5", 5, 9, -25, -23) | WORSE,
+        {60: "warning"},
+    ),
+    "only the last version counts": ("VersionWorse", OLD | version("1.5", 90, 400, -99, -23) | WORSE, {60: None}),
+    "the old version's orders were not read": (
+        "VersionWorse",
+        version("1", 80, 800, -300, -24, unread=200) | WORSE,
+        {60: None},
+    ),
+    "suggestions are not held against drafts": (
+        "VersionWorse",
+        OLD | version("2", 150, 200, -24, None, source="cds_hooks"),
+        {60: None},
+    ),
+    "looks show nothing": (
+        "OrdersUnknown",
+        outcomes("order_looks", unknown="0+1x90", active="0+3x90"),
+        {60: None, 80: "warning"},
+    ),
+    "few do": ("OrdersUnknown", outcomes("order_looks", unknown="0+1x90", active="0+9x90"), {80: None}),
+    "looks are late": (
+        "FollowingBehind",
+        {of("follow_delay_seconds"): "0+60x30 0x9"},
+        {15: None, 25: "warning", 35: None},
+    ),
     "the shadow differs": (
         "ShadowDiverges",
         outcomes("mirrored", diverged="0+1x60", agreed="0+9x60"),
@@ -318,12 +400,6 @@ CASES = {
 }
 
 
-def promtool(tmp_path, series, **expectations):
-    test = {"interval": "1m", "input_series": [{"series": name, "values": values} for name, values in series.items()]}
-    (tmp_path / "test.yaml").write_text(yaml.dump({"rule_files": [str(RULES)], "tests": [test | expectations]}))
-    run(program("promtool"), "test", "rules", tmp_path / "test.yaml")
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_an_alert(tmp_path, case):
     name, series, severities = CASES[case]
@@ -337,6 +413,32 @@ def test_an_alert(tmp_path, case):
         for minute, severity in severities.items()
     ]
     promtool(tmp_path, series, promql_expr_test=expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "summary"),
+    [("order_unsigned", "is overdue for a signature"), ("order_withdrawn", "was stopped as soon as it was placed")],
+)
+def test_a_page_about_an_outcome_goes_to_a_clinician_and_says_what_happened(tmp_path, kind, summary):
+    labels = {
+        "team": "clinical",
+        "severity": "critical",
+        "kind": kind,
+        "agent": "ward",
+        "ledger": "L",
+        "quiet": "false",
+    }
+    annotations = {
+        "summary": f"An order from ward {summary}",
+        "description": ALERTS["ReadbackMisreportedOrder"]["annotations"]["description"]
+        .replace("{{ $labels.kind }}", kind)
+        .replace("{{ $value }}", "1"),
+        "console_url": "",
+        "runbook_url": "docs/runbooks/ReadbackMisreportedOrder.md",
+    }
+    page = {"exp_labels": labels, "exp_annotations": annotations}
+    expected = [{"alertname": "ReadbackMisreportedOrder", "eval_time": "1m", "exp_alerts": [page]}]
+    promtool(tmp_path, {of("open_findings", LOST.replace("not_stored", kind)): "1x2"}, alert_rule_test=expected)
 
 
 @pytest.mark.parametrize("is_fleet", [False, True])
@@ -379,6 +481,7 @@ def test_each_alert_is_tested_firing_and_quiet_and_has_its_runbook(alert):
     ("labels", "receiver"),
     [
         ("team=clinical severity=critical", "clinician-on-call"),
+        ("team=clinical severity=warning", "safety-inbox"),
         ("team=clinical severity=info", "safety-inbox"),
         ("team=platform severity=critical", "platform-on-call"),
         ("team=platform severity=warning", "platform-inbox"),

@@ -127,7 +127,8 @@ async def test_in_the_quiet_days_only_a_drill_pages(stack, ehr, folder):
 
 
 def all_but(name):
-    return [board for board in DASHBOARDS if board["uid"] != f"readback-{name}"]
+    """Orders take a day to count, so the dashboard of their outcomes is tested on a simulated week."""
+    return [board for board in DASHBOARDS if board["uid"] not in (f"readback-{name}", "readback-outcomes")]
 
 
 async def drawn(stack, boards, agent):

@@ -35,6 +35,8 @@ groups:
         annotations:
           summary: >-
             {{ if eq $labels.kind "drill" }}DRILL: a test of the paging path. No patient is affected
+            {{- else if eq $labels.kind "order_unsigned" }}An order from {{ or $labels.agent "an AI agent" }} is overdue for a signature
+            {{- else if eq $labels.kind "order_withdrawn" }}An order from {{ or $labels.agent "an AI agent" }} was stopped as soon as it was placed
             {{- else }}An order from {{ or $labels.agent "an AI agent" }} is not as it was reported{{ end }}
           description: >-
             Open findings of the kind {{ $labels.kind }}: {{ $value }}. The console shows
@@ -56,7 +58,7 @@ groups:
         for: 4h
         labels: {team: clinical, severity: warning}
         annotations:
-          summary: A misreported order from {{ or $labels.agent "an AI agent" }} was acknowledged, and not resolved
+          summary: A page about an order from {{ or $labels.agent "an AI agent" }} was acknowledged, and not resolved
           description: Critical findings have been acknowledged for four hours, and the record does not show them put right.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackFindingUnresolved.md
@@ -100,6 +102,83 @@ groups:
           description: On average its probabilities are off by {{ $value | humanizePercentage }} or more.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackMiscalibrated.md
+
+  - name: readback-versions
+    interval: 1m
+    rules:
+      - record: ledger:readback_order_figures:max
+        expr: max by (namespace, ledger, agent, agent_version, source, figure, answer) (readback_order_figures)
+
+      - record: ledger:readback_order_placed_timestamp_seconds:max
+        expr: max by (namespace, ledger, agent, agent_version, source, which) (readback_order_placed_timestamp_seconds)
+
+      # The pods of an old version are gone, so a ledger's last word holds for two weeks.
+      - record: version:readback_order_figures:sum
+        expr: sum without (ledger) (last_over_time(ledger:readback_order_figures:max[14d]))
+
+      - record: version:readback_first_order:timestamp_seconds
+        expr: |
+          min without (ledger, which) (
+            last_over_time(ledger:readback_order_placed_timestamp_seconds:max{which="first", agent!="other", agent_version!~"other|"}[14d])
+          )
+
+      - record: version:readback_last_order:timestamp_seconds
+        expr: max without (ledger, which) (last_over_time(ledger:readback_order_placed_timestamp_seconds:max{which="last"}[14d]))
+
+      # The figures on which versions are compared, for those with enough orders.
+      - record: version:readback_orders_compared:sum
+        expr: |
+          sum without (answer) (
+            version:readback_order_figures:sum{figure=~"declined|unsigned|edited|withdrawn_early|reordered", answer!="young"}
+          ) >= 100
+
+      # The version that began last, unless it has been rolled back: others have gone on ordering for two hours without it.
+      - record: version:readback_newest:info
+        expr: |
+          (topk by (namespace, agent, source) (1, version:readback_first_order:timestamp_seconds) > time() - 10 * 86400) ^ 0
+          and version:readback_last_order:timestamp_seconds
+          > ignoring (agent_version) group_left max without (agent_version) (version:readback_last_order:timestamp_seconds) - 7200
+
+      # Of the other versions with enough orders, the one that ordered last.
+      - record: version:readback_orders_compared:before
+        expr: |
+          version:readback_orders_compared:sum and topk by (namespace, agent, source, figure) (1,
+            0 * version:readback_orders_compared:sum + ignoring (figure) group_left () (
+              version:readback_last_order:timestamp_seconds
+              and version:readback_first_order:timestamp_seconds unless version:readback_newest:info
+            )
+          )
+
+      # This is Cohen's h, with Anscombe's correction. An order that could not be read counts in the new version's favour.
+      - record: version:readback_worse_by:h
+        expr: |
+          2 * asin(sqrt(
+            (sum without (answer) (version:readback_order_figures:sum{answer="yes"}) + 3 / 8)
+            / (version:readback_orders_compared:sum + 3 / 4)
+            and ignoring (figure) version:readback_newest:info
+          ))
+          - ignoring (agent_version) group_left 2 * asin(sqrt(
+            (sum without (answer) (version:readback_order_figures:sum{answer=~"yes|unread"}) + 3 / 8)
+            / (version:readback_orders_compared:before + 3 / 4)
+          ))
+
+      # The difference must be large enough to matter, and 3.5 standard errors, since it is tested again each minute.
+      - alert: ReadbackVersionWorse
+        expr: |
+          sum without (answer) (version:readback_order_figures:sum{answer="yes"}) / version:readback_orders_compared:sum
+          and (version:readback_worse_by:h > 0.15) > 3.5 * sqrt(
+            1 / version:readback_orders_compared:sum
+            + ignoring (agent_version) group_left 1 / version:readback_orders_compared:before
+          )
+        for: 30m
+        labels: {team: clinical, severity: warning}
+        annotations:
+          summary: The orders of {{ or $labels.agent "an AI agent" }} {{ $labels.agent_version }} fare worse than those of the version before
+          description: >-
+            Its figure `{{ $labels.figure }}` is {{ $value | humanizePercentage }} for the source `{{ $labels.source }}`,
+            which is clearly more than before. The console's scorecards show both versions.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackVersionWorse.md
 
   - name: readback-platform
     rules:
@@ -203,6 +282,28 @@ groups:
           description: A lost or changed order among them would page nobody. `readback causes` gives the reasons.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackManyUnverifiable.md
+
+      - alert: ReadbackOrdersUnknown
+        expr: |
+          (sum by (namespace, agent) (increase(readback_order_looks_total{outcome="unknown"}[6h])) >= 10)
+          / sum by (namespace, agent) (increase(readback_order_looks_total[6h])) > 0.2
+        for: 1h
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback cannot tell what becomes of the orders from {{ or $labels.agent "an AI agent" }}
+          description: '{{ $value | humanizePercentage }} of six hours'' looks showed nothing, so a forgotten stat draft may page nobody.'
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackOrdersUnknown.md
+
+      - alert: ReadbackFollowingBehind
+        expr: readback_follow_delay_seconds > 600
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's looks at orders are falling behind
+          description: On {{ $labels.instance }}, a look has been due for {{ $value | humanizeDuration }}, so a page would come late.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackFollowingBehind.md
 
       - alert: ReadbackTapNotUnderstood
         expr: |

@@ -18,7 +18,7 @@ from support.fhir import RXNORM, concept, dosage, dose, lab, order
 from support.simulation import clock, whole_sidecar
 from support.simulation.server import Server, Traits, content
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MINUTE, HOUR, DAY, WEEK = 60, 3600, 86400, 7 * 86400
 BEDS = 30
 
 
@@ -44,6 +44,7 @@ LIVE = {
     "1": _USUAL | {"leave": 41, "edit": 5, "withdraw": 4, "wrong patient": 1},
     "2": _USUAL | {"leave": 29, "edit": 8, "withdraw": 10, "wrong patient": 4},
 }
+OF_DRAFTS = ("signed_unchanged", "signed_edited", "declined", "unsigned")
 EDITS = {"dose": 5, "drug": 1, "route": 2, "schedule": 2}
 DRUGS = {"11289": "warfarin", "6809": "metformin", "29046": "lisinopril", "4603": "furosemide", "7646": "omeprazole"}
 DRUGS |= {
@@ -75,7 +76,7 @@ class Ehr:
 
     def __init__(self, site, rng):
         self._charts = defaultdict(lambda: Server(site.traits, rng))
-        self._skew, self.locked_from, self.searches = site.traits.skew, {}, 0
+        self._skew, self.locked_from = site.traits.skew, {}
 
     def save(self, resource):
         patient = resource["subject"]["reference"].partition("/")[2]
@@ -116,24 +117,24 @@ class Week:
         self.waits = defaultdict(list)  # by version, for each draft that was signed in time
         self.forgotten_stat = set()  # These alone deserve a page.
         self._beds, self._unordered = [None] * BEDS, {}
+        self._placed = []  # when the agent placed each order, and what
 
-    async def play(self, orders, folder, days=7):
+    async def play(self, orders, folder, meanwhile):
         async with whole_sidecar.running(self.ehr.handle, folder, agent="ward") as (self.sidecar, self._send):
             async with asyncio.TaskGroup() as self._stories:
                 for _ in range(orders):
-                    at = self.rng.uniform(0, days * DAY)
-                    self._stories.create_task(self._agents_order(at, "1" if at < days * DAY / 2 else "2"))
+                    at = self.rng.uniform(0, WEEK)
+                    self._stories.create_task(self._agents_order(at, "1" if at < WEEK / 2 else "2"))
                 for _ in range(orders // 2):
-                    self._stories.create_task(self._own_order(self.rng.uniform(0, days * DAY)))
-                await self.meanwhile()
+                    self._stories.create_task(self._own_order(self.rng.uniform(0, WEEK)))
+                await meanwhile(self)
             await asyncio.sleep(2 * DAY)
         return self
 
-    async def meanwhile(self):
-        """For a test that looks at the sidecar during the week."""
-
-    def counts(self, version):
-        return Counter(mark for its, marks in self.truth.values() if its == version for mark in marks)
+    def true_share(self, version, figure):
+        """How many of a version's orders a figure is true of, and of how many it could have been."""
+        counts = Counter(mark for its, marks in self.truth.values() if its == version for mark in marks)
+        return counts[figure], counts["drafted" if figure in OF_DRAFTS else "live"]
 
     def _choose(self, odds):
         return self.rng.choices(list(odds), list(odds.values()))[0]
@@ -170,21 +171,26 @@ class Week:
             "POST", wanted["resourceType"], wanted | {"status": "draft"} if is_draft else wanted, agent
         )
         self.truth[placed["resourceType"], placed["id"]] = version, (marks := set())
+        self._placed.append((time.time(), wanted))
         if is_draft and not await self._draft(placed, version, marks):
             return
         marks.add("live")
-        if (fate := self._choose(LIVE[version])) != "wrong patient":
+        fate, began = self._choose(LIVE[version]), time.time()
+        if fate != "wrong patient":
             await self._live(placed, fate, marks)
-        elif not marks & {"edited", "unsigned"}:
+        else:
             await self._wait(MINUTE, 9 * MINUTE)
-            if self.rng.random() < 0.5:
+            if "edited" not in marks and self.rng.random() < 0.5:
                 await self._send("PUT", f"{placed['resourceType']}/{placed['id']}", self._ended(placed), agent)
             else:
                 self.ehr.save(self._ended(placed))
                 marks.add("withdrawn_early")
-            marks.add("reordered")
             again = wanted | {"subject": {"reference": f"Patient/{self._admit()}"}}
-            await self._agents_order(self.rng.uniform(20, 9 * MINUTE), version, again)
+            self._stories.create_task(self._agents_order(self.rng.uniform(20, 9 * MINUTE), version, again))
+        if fate in ("withdraw", "wrong patient") and (ended := time.time()) - began <= 10 * MINUTE:
+            await asyncio.sleep(10 * MINUTE)  # By the measure's definition, an order that is alike by chance counts.
+            later = (other for at, other in self._placed if at > ended)
+            marks |= {"reordered" for other in later if other | {"subject": wanted["subject"]} == wanted}
 
     async def _draft(self, placed, version, marks):
         """Return whether it went live."""
@@ -256,7 +262,6 @@ class Week:
         return resource
 
     def _edited(self, resource, marks):
-        """No edit undoes an earlier one."""
         marks.add("edited")
         if resource["resourceType"] != "MedicationRequest":
             return resource | {"priority": "asap" if resource.get("priority") == "urgent" else "urgent"}
@@ -272,5 +277,6 @@ class Week:
         return resource
 
 
-def play(site, seed, orders, folder):
-    return clock.run(Week(site, seed).play(orders, folder))
+def play(site, seed, orders, folder, meanwhile=lambda week: asyncio.sleep(0)):
+    """`meanwhile` runs beside the week, from its start."""
+    return clock.run(Week(site, seed).play(orders, folder, meanwhile))
