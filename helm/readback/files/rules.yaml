@@ -166,7 +166,7 @@ groups:
       - alert: ReadbackVersionWorse
         expr: |
           sum without (answer) (version:readback_order_figures:sum{answer="yes"}) / version:readback_orders_compared:sum
-          and (version:readback_worse_by:h > 0.15) > 3.5 * sqrt(
+          and (version:readback_worse_by:h > 0.2) > 3.5 * sqrt(
             1 / version:readback_orders_compared:sum
             + ignoring (agent_version) group_left 1 / version:readback_orders_compared:before
           )

@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from readback_proxy.ledger.queries.orders import load
+from readback_proxy.ledger.storage.reader import Reader
 from support.fhir import RXNORM, concept, dosage, dose, lab, order
 from support.simulation import clock, whole_sidecar
 from support.simulation.server import Server, Traits, content
@@ -280,3 +282,12 @@ class Week:
 def play(site, seed, orders, folder, meanwhile=lambda week: asyncio.sleep(0)):
     """`meanwhile` runs beside the week, from its start."""
     return clock.run(Week(site, seed).play(orders, folder, meanwhile))
+
+
+def pages(folder):
+    """The orders, by type and id, that have a critical finding. A write that began no order is given by its id."""
+    with Reader(folder) as reader:
+        raised = "SELECT write FROM finding_writes JOIN findings ON id = finding WHERE severity = 'critical'"
+        writes = reader.column(raised)
+        found = {one.id: (one.first.resource_type, one.resource_id) for one in load(reader, writes)}
+    return {found.get(write, write) for write in writes}

@@ -16,6 +16,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.app import process, sidecar
 from readback_proxy.config.settings import Settings
+from readback_proxy.following import follower
 from readback_proxy.ledger.storage import writer
 from readback_proxy.net.upstream import Upstream
 from readback_proxy.net.upstream_connection import Connection
@@ -52,6 +53,7 @@ async def running(handler, folder, **settings):
     given = {"upstream": "http://ehr.invalid/fhir", "listen": ANY_PORT, "admin_listen": ANY_PORT, "data_dir": folder}
     with (
         mock.patch.object(Upstream, "_connected", connected),
+        mock.patch.object(follower, "_MAX_SLEEP", 86400),  # Nobody sets this clock.
         mock.patch.object(writer, "queue", _AT_ONCE),
         mock.patch.object(process, "start_background_work", start_work),
     ):
