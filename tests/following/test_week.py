@@ -127,12 +127,14 @@ def test_orders_that_were_not_read_widen_the_range_and_sources_stay_apart():
         alike(7, "drafted ", "completed"),
         alike(9, "", "not_placed", "not_placed"),
         alike(500, "drafted decided unsigned ", "unsigned", source="cds_hooks"),
+        alike(500, "", "unsigned", "", source="cds_hooks"),
     ]
     found = figures(orders, [])["a", "1"]
     rate = found["fhir"].rates["signed_unchanged"]
     assert (rate.count, rate.of, rate.unread, found["fhir"].not_placed) == (70, 80, 20, 9)
     assert (rate.low, rate.high) == pytest.approx((0.6042, 0.9448), abs=1e-4)  # Wilson's, of 70 and of 90 in 100
-    assert (found["cds_hooks"].rates["unsigned"].value, set(found["cds_hooks"].rates)) == (1, set(OF_DRAFTS))
+    rates = found["cds_hooks"].rates
+    assert (rates["unsigned"].value, rates["unsigned"].unread, set(rates)) == (1, 0, set(OF_DRAFTS))
 
 
 @pytest.mark.parametrize("signed", [9, 40, 333])

@@ -47,7 +47,9 @@ def listing_deadline(order: FollowedOrder, times: FollowTimes) -> float:
 
 def old_enough(start: float, times: FollowTimes) -> tuple[int, int]:
     """Return by when an order's signature is decided, and by when its last look is over, with time for those reads."""
-    waits = times.sign_within, max(times.follow, default=0)
+    if not times.follow:
+        return 0, 0
+    waits = times.sign_within, max(times.follow)
     decided, followed = (math.ceil(_after(start, wait).latest + min(_DELAY * wait, MAX_DELAY)) for wait in waits)
     return decided, followed
 

@@ -30,7 +30,7 @@ class Alike(NamedTuple):
     agent: str
     agent_version: str
     source: OrderSource
-    first_outcome: OrderOutcome
+    first_outcome: OrderOutcome | Literal[""]  # empty for an alternative, which counts only once it is taken up
     outcome: OrderOutcome
     milestones: str  # with a space after each
     is_old_for_signing: bool
@@ -103,7 +103,8 @@ def figures(orders: Iterable[Alike], signatures: Iterable[Signatures]) -> ByAgen
 def _outcomes(orders: list[Alike], waits: Counter[int]) -> Outcomes:
     answers = {figure: Counter[Answer]() for figure in (*OF_DRAFTS, *OF_LIVE)}
     for alike in orders:
-        reached = set(alike.milestones.split())
+        if not ((reached := set(alike.milestones.split())) or alike.first_outcome):
+            continue
         for figure, answer in (_of_signing(alike, reached) | _of_being_live(alike, reached)).items():
             answers[figure][answer] += alike.number
     return Outcomes(

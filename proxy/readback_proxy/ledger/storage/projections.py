@@ -131,7 +131,8 @@ def _project_orders(db: Connection, index: Index, entries: Sequence[Entry]) -> N
         if isinstance(event, events.Ordered) and not event.is_change:
             facts = event.source, event.resource_type, event.outcome, event.agent, event.agent_version, int(event.at)
             due = _milliseconds(event.due) if event.detail else None
-            rest = int(event.is_stat), 0, "", None, event.outcome, event.decided_by, event.followed_until
+            first = "" if event.choice and event.choice[1] else event.outcome  # A card's first choice stands for all.
+            rest = int(event.is_stat), 0, "", None, first, event.decided_by, event.followed_until
             begun.append((entry.position, order, *facts, *_order_keys(index, event), due, *rest))
         elif isinstance(event, events.Ordered):
             resource = _order_keys(index, event)[2]
