@@ -46,6 +46,7 @@ def test_what_readback_retracted_itself_is_no_misreport_and_no_reviewers_false_a
             ("resolved", "resolved", 3),
         )
     ]
+    reviews.append(Reviews("a", "1", 0, "order_unsigned", "open", None, None, 5))
     [card] = scorecards.report([], reviews, {}, 0, 0).scorecards
     assert (card.whole.misreports, card.whole.false_alarms.count, card.whole.false_alarms.of) == (3, 1, 4)
 

@@ -93,11 +93,12 @@ def report(tallies: Iterable[DailyCount], reviews: Iterable[Reviews], orders: By
         counts[tally[:2]][(tally.day - first) // step][tally.what] += tally.number
     for found in reviews:
         is_real = found.state != "retracted"
+        is_misreport = is_real and found.kind != "order_unsigned"  # The figures of orders count those.
         marks = {
-            "misreports": is_real,
-            f"kind {found.kind}": is_real,
+            "misreports": is_misreport,
+            f"kind {found.kind}": is_misreport,
             "reached": found.reached == "yes",
-            "unknown": is_real and found.reached not in ("yes", "no"),
+            "unknown": is_misreport and found.reached not in ("yes", "no"),
             "unresolved": found.state in ("open", "acknowledged", "suppressed"),
             "closed": found.review == found.state and found.state in ("resolved", "retracted"),
             "false": found.review == found.state == "retracted",
