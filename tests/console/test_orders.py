@@ -20,6 +20,7 @@ from support.console import TOKENS, WARD, Visitor, tokens_file
 from support.fhir import PATIENT, STOP, order
 from support.product import in_process, readback, until
 from support.servers import outcome
+from support.talk import Call, Talk
 
 CREATE, WHY = "POST MedicationRequest", {"by": "me", "reason": "asked"}
 ON_REQUEST = {"follow": (86400,), "settle": 3600}  # Only a recheck, or an overdue signature, reads the chart.
@@ -98,6 +99,23 @@ async def test_an_overridden_suggestion_is_declined_with_no_read_of_the_chart(st
     found = await until(declined)
     assert (found["last_read"], found["history"][-1]["by"], ehr.reads) == (None, "feedback", [])
     assert (await recheck(proxy, name))["orders"][0]["obstacle"] is None
+
+
+async def test_the_finding_of_a_tools_call_shows_the_order_that_it_placed(tap, ehr, model):
+    link = "https://ehr.example.org/{resource_id}"
+    proxy = await tap(write_tools=("cpoe:MedicationRequest;via=api",), ehr_url=link)
+    talk, call = Talk(proxy, model), Call("cpoe", {"patient_id": "ada-quill", "drug": "warfarin", "dose": "5 mg"})
+    await talk.ask(call)
+    clinician(ehr, "m1", **order())
+    talk.tell(call, "Error: timed out")
+    await talk.ask("Done.")
+    [finding], [placed] = await proxy.findings(), (await proxy.run_story())["orders"]
+    assert (finding["kind"], finding["order"]) == ("false_failure", placed["id"])
+    for path in (f"findings/{finding['id']}", f"orders/{placed['id']}"):
+        page = await Visitor(proxy).get(path)
+        assert re.search("The agent asked a tool to place it.*Do not order it again.*timed out", page.text)
+        assert "not found it" not in page.text
+        assert (chain(page)["Told"], "https://ehr.example.org/m1" in page.links) == ("broken", True)
 
 
 async def test_a_write_to_another_patients_resource_with_the_same_id_is_not_of_this_order(proxy, ehr):

@@ -136,6 +136,8 @@ def _charts(
         where, read_at = max(theirs, key=lambda one: (not one[0].trouble, one[1]), default=(None, None))
         where = where or patients.identity(reader, patient)
         chart = _chart(patient, where, sent, {} if patient in concerned[:-1] else stored)
+        if order and patient not in concerned[:-1]:
+            chart["resource_id"] = order["resource_id"] or chart["resource_id"]
         chart["resource_type"] = dig(write or order, "resource_type")
         link = whereabouts.link(ehr_url, chart)
         charts.append(chart | {"link": link, "read_at": read_at and iso(read_at), "trouble": where.trouble})

@@ -10,10 +10,12 @@ _BEGINNINGS = {"fhir": "sent it to the EHR", "cds_hooks": "suggested it", "tool"
 def view(order: Item) -> Item:
     """Return all that the macro `order` shows, from an order's full view."""
     first, *later = order["history"]
+    # Of a tool's order, only the id is recorded until its first look.
+    by_id = order["resource_id"] and f"An order with the id {order['resource_id']}"
     return order | {
         "verb": "suggested" if order["source"] == "cds_hooks" else "ordered",
         "meaning": _sentences(OUTCOMES[order["outcome"]].meaning, order["reason"]),
-        "held": words.describe(order["stored"]) if order["stored"] else None,
+        "held": words.describe(order["stored"]) if order["stored"] else by_id,
         "is_erased": order["description"] == ERASED_TEXT,
         "is_accepted": any((step["by"], step["outcome"]) == ("feedback", "unsigned") for step in later),
         "steps": [_step(first, _BEGINNINGS[order["source"]]), *(_step(step, "wrote to it") for step in later)],

@@ -250,7 +250,10 @@ def _order(item: Item, with_bodies: bool) -> None:
         ("Run", item["run"]),
         ("Source", item["source"]),
         ("The agent meant", item["description"]),
-        ("The chart last held", item["stored"] and what_is_stored(item)),
+        (
+            "The chart last held",
+            what_is_stored(item) or (item["resource_id"] and "{resource_type}/{resource_id}".format_map(item)),
+        ),
         *_outcome(item),
     ]
     show(table_of([row for row in rows if row[1]]), "")
