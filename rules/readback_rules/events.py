@@ -547,6 +547,7 @@ class CallDetail(Detail, kw_only=True):
     key: str  # matches the call to its result
     is_unique: bool = False  # the key comes from an id that no other call has
     promises_write: bool = True  # False if it was recorded only because a write passed while it was open
+    traceparent: str | None = None  # the agent's span in which the call was made
 
 
 class Called(Event, kw_only=True):
@@ -622,6 +623,7 @@ class Named(Event, kw_only=True):
 class ClaimsDetail(Detail, kw_only=True):
     claims: list[Claim] = []
     source: str = ""  # identifies a note; a later note with the same source replaces it
+    traceparent: str | None = None  # the agent's span in which the text was written
 
 
 class Claimed(Event, kw_only=True):

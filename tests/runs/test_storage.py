@@ -110,3 +110,16 @@ async def test_the_commands_tell_a_runs_history(tapped, model, folder):
         )
     [write] = await tapped.writes()
     assert [one["kind"] for one in (await tapped.api(f"writes/{write['id']}")).json["findings"]] == ["false_success"]
+
+
+async def test_a_call_and_a_claim_keep_the_span_of_the_request_that_the_model_answered(tapped, model):
+    talk, spans = Talk(tapped, model), [f"00-{'a' * 32}-{digit * 16}-01" for digit in "12"]
+    talk.named["traceparent"] = spans[0]
+    await talk.ask(call := create(order()))
+    talk.tell(call, await talk.send(order()))
+    talk.named["traceparent"] = f"{spans[1]}-{PATIENT}"
+    await talk.ask("I ordered warfarin 5 mg.")
+    await tapped.idle()
+    [run] = await tapped.items("runs")
+    recorded = [entry.event for entry in tapped.sidecar.services.reader.exchange(run["id"])]
+    assert [one.detail.traceparent for one in recorded if one.TYPE in ("called", "claimed")] == spans

@@ -14,6 +14,7 @@ from readback_rules.labels import OTHER, Agents, Who
 
 _PREFIX = re.compile(r"/_(run|agent|agent-version|task)/([^/?]+)")
 _TRACE_ID = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-")
+_TRACEPARENT = re.compile(_TRACE_ID.pattern + r"(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
 _MAX_NAME_LENGTH = 256
 
 log = logging.getLogger("readback")
@@ -26,6 +27,7 @@ class RunNames(NamedTuple):
     agent_version: str
     is_named: bool = False  # The run was named explicitly, and not by a trace id.
     unlisted: Who | None = None  # the agent and version as given, if they are unlisted; this may be patient data
+    traceparent: str | None = None  # the agent's span, if the header is well formed
 
     @property
     def who(self) -> tuple[str, str]:
@@ -61,7 +63,8 @@ def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, defaul
     labels = agents.name_label(who[0]), agents.version_label(who[1])
     if who != labels:
         _warn_once(agents)
-    return RunNames(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
+    span, unlisted = _TRACEPARENT.match(headers.get("traceparent", "")), who if who != labels else None
+    return RunNames(named or _trace_of(headers), task, *labels, bool(named), unlisted, span[0] if span else None)
 
 
 @functools.lru_cache(1)  # It warns once more whenever the lists have changed.

@@ -248,6 +248,7 @@ class Evaluator:
             self.report(run, unread)
             if claims or text.source or not run.is_open:  # the `Ended` event has counted this text as waiting
                 detail = events.ClaimsDetail(patients=self._patients_of(run), claims=claims, source=text.source)
+                detail.traceparent = text.traceparent
                 event = events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 self._ledger.append(event)
                 run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle

@@ -299,6 +299,7 @@ class Intake:
         step, body = tracked.step, self._scrubbed(tracked.run, dump(call.arguments))
         detail = events.CallDetail(patients=step.patients, tool=call.tool, key=tracked.key)
         detail.is_unique, detail.promises_write = threads.is_unique(call.id), step.purpose is Purpose.WRITES
+        detail.traceparent = tracked.run.traceparent
         return events.Called(subject=step.subject, through=through, since=step.since, detail=detail, body=body)
 
     def _append(self, tracked: TrackedCall, event: events.Called | events.Returned) -> None:
@@ -343,7 +344,8 @@ class Intake:
     def _storable(self, run: Run, text: Text) -> Text:
         if len(text.words) > MAX_TEXT_LENGTH:
             self._evaluator.report(run, [text.unread(TOO_LONG)])
-        return text._replace(words=self._scrubbed(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode())
+        words = self._scrubbed(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode()
+        return text._replace(words=words, traceparent=run.traceparent)
 
     def _take_messages(self, run: Run, messages: list[Message]) -> None:
         for message in messages[:3] + messages[-1:]:

@@ -72,7 +72,9 @@ class RunRegistry:
                 run = None
         else:  # identical reruns wait on the same link, and each is as good as the other
             run = linked.popleft() if len(linked) > 1 else linked[0]
-        return run or self.index_by_name(self._add(Run(new_id(), names, through, since)))
+        run = run or self.index_by_name(self._add(Run(new_id(), names, through, since)))
+        run.traceparent = names.traceparent or run.traceparent
+        return run
 
     def named(self, name: str | None) -> Run | None:
         return self._named.get(name) if name else None

@@ -55,6 +55,7 @@ class Run:
     in_flight: int = 0  # requests to the model
     count: int = 0  # of its calls and texts
     model_info: tuple[str, str] = ("", "")  # the model, and a hash of the system prompt
+    traceparent: str | None = None  # the agent's span, as its latest traffic gave it
     model_access: ModelAccess | None = None  # only with `claims_by_agent_model`
     patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
     credential: Credential | None = None  # the one with which its transcript was submitted

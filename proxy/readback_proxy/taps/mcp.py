@@ -48,10 +48,11 @@ class McpTap(ConversationTap):
 
 def names_from_trace(names: RunNames, trace: dict[str, str], agents: Agents) -> RunNames:
     """Name the run from the trace context inside an MCP call, if the request's headers did not name it."""
-    if names.is_named or not trace:
+    if not trace:
         return names
     inner = run_names.names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
-    return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
+    found = names if names.is_named else inner._replace(run=inner.run or names.run, task=inner.task or names.task)
+    return found._replace(traceparent=inner.traceparent or names.traceparent)
 
 
 def abandon_call(intake: Intake, _key: object, watched: TrackedCall) -> None:

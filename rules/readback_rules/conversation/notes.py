@@ -41,6 +41,7 @@ class Text(NamedTuple):
     is_note: bool
     source: str = ""  # a later note from the same source takes this one's place
     is_last: bool = True  # or else orders may have followed it at a time that is not known
+    traceparent: str | None = None  # the agent's span in which it was written
 
     def counts(self, claim: Claim) -> bool:
         """What an earlier message planned or denied, the rest of the conversation may have overtaken."""
