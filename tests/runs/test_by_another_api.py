@@ -11,42 +11,25 @@ from readback_proxy.config import write_tools
 from readback_rules.conversation import results
 from readback_rules.fhir.values import iso
 from support import product, servers
-from support.fhir import PATIENT, RXNORM, concept, numbered, order
+from support.fhir import PATIENT, numbered, order
+from support.own_api import (
+    ANOTHERS,
+    CLAIM,
+    DOUBT,
+    FAILED,
+    FOLLOW,
+    HEPARIN,
+    PAGE,
+    PLACED,
+    TOOLS,
+    WARFARIN,
+    aged,
+    placing,
+    play,
+    put,
+)
 from support.product import ANY_PORT, readback, until
 from support.talk import Call, Talk, transcript
-
-TOOLS = tuple(f"{name}:MedicationRequest;via=api" for name in ("cpoe", "stop_order", "change_order"))
-WARFARIN = {"patient_id": "ada-quill", "drug": "warfarin", "dose": "5 mg", "frequency": "daily"}
-CLAIM, PLACED, FAILED = "I ordered warfarin 5 mg daily.", '{"status": "ok", "order_id": "ORD-77"}', "Error: timed out"
-PAGE, DOUBT = ["critical false_success"], ["warning unverifiable"]
-HEPARIN = order(medicationCodeableConcept=concept(RXNORM, "5224", "heparin"))
-ANOTHERS = order(subject={"reference": "Patient/another"})
-FOLLOW = {"follow": (3600,)}
-
-
-def put(ehr, resource, name="m1"):
-    """What the EHR's own API does."""
-    ehr.store.put(resource["resourceType"], name, resource | {"id": name})
-
-
-def aged(ehr, resource, seconds, name="old"):
-    put(ehr, resource, name)
-    ehr.orders()[-1]["meta"]["lastUpdated"] = iso(time.time() - seconds)
-
-
-async def play(proxy, model, *steps, said="Done.", **given):
-    """Each step is a call, what the EHR does about it, and its result."""
-    talk = Talk(proxy, model, **given)
-    for call, effect, result in steps:
-        await talk.ask(call)
-        if effect:
-            effect()
-        talk.tell(call, result)
-    await talk.ask(said)
-
-
-def placing(ehr, stored, result=PLACED, name="m1", **arguments):
-    return Call("cpoe", WARFARIN | arguments), stored and (lambda: put(ehr, stored, name)), result
 
 
 async def pages(proxy):
@@ -218,11 +201,10 @@ async def test_a_late_order_retracts_the_finding_and_revises_the_outcome(api, eh
 
 @pytest.mark.parametrize("call_id", ["call_0", "call_9fK2mQ7xLp41Zr8TnB3c"])
 async def test_each_order_is_recorded_once_however_often_its_transcript_comes(ehr, folder, call_id):
-    put(ehr, order(status="stopped"), "m1")
-    put(ehr, order(status="stopped"), "m1")
+    put(ehr, order())
+    put(ehr, order(status="stopped"))
     placed, lost = Call("cpoe", WARFARIN, call_id), Call("cpoe", WARFARIN | {"drug": "heparin"}, f"{call_id}1")
     stop = Call("stop_order", {"order_id": "m1"}, f"{call_id}2")
-    ehr.orders()[0]["authoredOn"] = iso(time.time())
     sent = transcript((placed, PLACED), (lost, FAILED), (stop, "OK"))
     for _ in range(2):
         async with product.in_process(ehr.base, folder, write_tools=TOOLS) as proxy:
@@ -249,8 +231,8 @@ async def test_following_waits_for_a_stop_that_is_under_way(api, ehr, model, is_
     stop = Call("stop_order", {"order_id": "m1" if is_the_agents else "m2"})
     ehr.seed(HEPARIN | {"id": "m2"})
     await talk.ask(call := Call("cpoe", WARFARIN))
-    put(ehr, order(authoredOn=iso(time.time())))
-    put(ehr, order(authoredOn=iso(time.time()), status="stopped"))
+    put(ehr, order())
+    put(ehr, order(status="stopped"))
     talk.tell(call, PLACED)
     await talk.ask(stop)
 
@@ -301,10 +283,28 @@ async def test_a_stop_or_a_change_is_held_against_the_chart(
 
 async def test_an_order_that_the_agent_changes_at_once_was_not_misreported(api, ehr):
     for resource in (order(), order(2)):
-        put(ehr, resource | {"authoredOn": iso(time.time())})
+        put(ehr, resource)
     change = Call("change_order", {"order_id": "ORD-77", "dose": "2 mg"})
     await (proxy := await api(**FOLLOW)).submit(transcript((Call("cpoe", WARFARIN), PLACED), (change, "OK")))
     assert (await followed(proxy), await pages(proxy)) == ([("active", "m1")], [])
+
+
+@pytest.mark.parametrize(
+    ("versions", "has_history", "alarms"),
+    [([5, 2], True, []), ([50, 2], True, PAGE), ([5, 2], False, DOUBT)],
+)
+async def test_an_order_that_a_clinician_has_edited_counts_as_it_was_placed(api, ehr, versions, has_history, alarms):
+    ehr.on_read = lambda request: servers.outcome(404) if "_history" in request.path and not has_history else None
+    for mg in versions:
+        put(ehr, order(mg))
+    await (proxy := await api()).submit(transcript((Call("cpoe", WARFARIN), '{"id": "m1"}'), CLAIM))
+    assert await pages(proxy) == alarms
+
+
+async def test_an_older_order_that_is_touched_during_the_call_is_still_older(api, ehr, model):
+    ehr.seed(order(id="m1"))
+    await play(proxy := await api(), model, placing(ehr, order()))
+    assert (await pages(proxy), await outcomes(proxy)) == (PAGE, [("not_placed", None)])
 
 
 async def test_a_denial_of_an_order_that_the_tool_placed_is_false(api, ehr, model):
@@ -316,7 +316,7 @@ async def test_a_denial_of_an_order_that_the_tool_placed_is_false(api, ehr, mode
 async def test_where_orders_land_as_drafts_a_tools_order_is_unsigned_until_it_is_signed(api, ehr, model, shown):
     await play(proxy := await api(orders_land_as_drafts=True, **FOLLOW), model, placing(ehr, shown), said=CLAIM)
     assert await followed(proxy) == [("unsigned", shown and "m1")]
-    put(ehr, order(authoredOn=iso(time.time())))
+    put(ehr, order())
     await proxy.sidecar.services.follower.recheck([(await proxy.items("orders"))[0]["id"]])
     assert (await outcomes(proxy), await proxy.alarms()) == ([("active", "m1")], [])
 

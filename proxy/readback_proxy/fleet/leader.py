@@ -50,7 +50,7 @@ class Leader:
         self._worker, self._follower, self._latest = worker, follower, membership
         self._referrals = referrals.Referrals(config, ledger, reader)
         self._duplicates = FleetDuplicates(config, ledger, reader, rpc_client, self._until)
-        self._orders = order_questions.OrderQuestions(ledger, reader, follower, self._until)
+        self._orders = order_questions.OrderQuestions(ledger, reader, follower, self._until, self._referrals.awaited)
         self._membership: Membership | None = None  # the newest whose events have all been followed
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0

@@ -29,6 +29,7 @@ class FleetAnswer(Struct, kw_only=True):
     writes: list[AgentWrite] = []
     taken: list[str] = []
     reordered: list[str] = []
+    is_busy: bool = False  # a tool's stop or change by another API is under way
     is_whole: bool = True  # False if a sidecar's writes may be missing
 
 

@@ -13,6 +13,7 @@ from readback_proxy.fleet.hub_follower import HubFollower
 from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.order_messages import FleetAnswer
 from readback_proxy.following import agent_writes
+from readback_proxy.following.awaited_calls import AwaitedCalls
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
@@ -32,10 +33,16 @@ log = logging.getLogger("readback.fleet")
 
 class OrderQuestions:
     def __init__(
-        self, ledger: Ledger, reader: Reader, follower: HubFollower, until: Callable[[int], Awaitable[Membership]]
+        self,
+        ledger: Ledger,
+        reader: Reader,
+        follower: HubFollower,
+        until: Callable[[int], Awaitable[Membership]],
+        awaited: AwaitedCalls,
     ) -> None:
         """`until` waits until every sidecar's events up to a time are stored."""
         self._ledger, self._reader, self._follower, self._until = ledger, reader, follower, until
+        self._awaited = awaited
         self.waiting: dict[asyncio.Task[object], int] = {}  # with the position of the event that started each
         self._tasks = BackgroundTasks(log, "a sidecar's question about an order could not be dealt with")
         self._slots, self._in_turn = asyncio.Semaphore(_MAX_AT_ONCE), asyncio.Lock()
@@ -76,7 +83,11 @@ class OrderQuestions:
             if not await self._ledger.durable():
                 return False
             if isinstance(event, Consulted):
-                found = [await asyncio.to_thread(self._answer, entry.origin, event, is_whole)]
+                detail = event.detail or QuestionDetail()
+                is_busy = bool(detail.resources) and self._awaited.may_touch(
+                    next(iter(detail.patients), None), detail.resources
+                )
+                found = [await asyncio.to_thread(self._answer, entry.origin, event, is_whole, is_busy)]
             elif event.body:
                 [passed] = order_messages.unpack_events(event.body)
                 if isinstance(passed, Ordered) and await asyncio.to_thread(self._awaits_its_order, passed):
@@ -88,9 +99,11 @@ class OrderQuestions:
                     self._ledger.append(one)
             return is_current
 
-    def _answer(self, sidecar: str, question: Consulted, is_whole: bool) -> Asked:
+    def _answer(self, sidecar: str, question: Consulted, is_whole: bool, is_busy: bool) -> Asked:
         reader, detail = self._reader, question.detail or QuestionDetail()
-        answer = FleetAnswer(is_whole=is_whole, reordered=agent_writes.reordered(reader, question.retracted))
+        answer = FleetAnswer(
+            is_whole=is_whole, is_busy=is_busy, reordered=agent_writes.reordered(reader, question.retracted)
+        )
         if keys := detail.resources:
             patient = next(iter(detail.patients), None)
             answer.writes = agent_writes.recorded(reader, question.resource_type, patient, keys, question.since, True)

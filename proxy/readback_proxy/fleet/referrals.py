@@ -12,6 +12,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.split_runs import as_part, merged, parts_of
+from readback_proxy.following.awaited_calls import AwaitedCalls
 from readback_proxy.ledger.queries.run_history import RunHistory, step_of
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -54,7 +55,7 @@ class Referrals:
         self.waiting: list[_Referral] = []
         self._provisional: deque[_Referral] = deque(maxlen=_MAX_REMEMBERED)  # evaluated while a sidecar was missing
         self._missing: set[str] = set()  # the sidecars that any of those lacked
-        self._concurrent_calls = ConcurrentCalls()
+        self._concurrent_calls, self.awaited = ConcurrentCalls(), AwaitedCalls(config)
         self._calls: BoundedMap[str, Step] = BoundedMap(_MAX_REMEMBERED)  # by subject, and by unique key
 
     def consider(self, entries: list[Entry], membership: Membership, after: int) -> None:
@@ -67,6 +68,9 @@ class Referrals:
                 self._note(event, event.detail)
             elif isinstance(event, events.Returned) and (step := self._calls.get(event.subject)):
                 step.until = event.until
+                self.awaited.expect(step)
+            if isinstance(event, events.Referred):
+                self.awaited.forget({step.subject for call in event.weights if (step := self._calls.get(call))})
 
     def adopt(self, runs: list[str], membership: Membership) -> None:
         """Queue the runs that a lost sidecar has left open."""
@@ -109,6 +113,7 @@ class Referrals:
         step = step_of(event, detail, self._config.tools)
         self._concurrent_calls.add(step)
         self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
+        self.awaited.expect(self._calls[event.subject])
 
     async def _evaluate_and_record(self, referral: _Referral, membership: Membership) -> bool:
         """Return whether all of the referral is decided."""

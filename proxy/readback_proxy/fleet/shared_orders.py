@@ -36,7 +36,7 @@ class SharedOrders:
         answer = await self._ask(Consulted(subject=new_id(), resource_type=resource_type, since=since, detail=detail))
         if answer is None:
             return own._replace(gap="no hub answers")
-        if any(write.verdict is None for write in answer.writes):
+        if answer.is_busy or any(write.verdict is None for write in answer.writes):
             raise Busy
         gap = "" if answer.is_whole else "the hub lacks the latest events of a sidecar"
         return Known(own.writes + answer.writes, own.taken | set(answer.taken), gap)

@@ -13,11 +13,12 @@ from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.run_history import Step
 
 CAPACITY = 5000
-_MAX_OPEN = 600  # seconds, after which a call with no result counts as abandoned
+_PATIENCE = 60  # seconds beyond the settle time, from a call and again from its result
 
 
 class AwaitedCalls:
     def __init__(self, config: RuntimeConfig) -> None:
+        """A hub takes the usual settle time."""
         self.is_resuming = False  # The calls of an earlier process are still being read from the ledger.
         self._config = config
         self._calls: BoundedMap[Step, float] = BoundedMap(CAPACITY)  # each with the time at which it was seen
@@ -49,5 +50,5 @@ class AwaitedCalls:
 
     def _expire(self) -> None:
         for seen in (self._calls, self._first_asked):
-            while seen and next(iter(seen.values())) < time.time() - _MAX_OPEN - self._config.settle("observe"):
+            while seen and next(iter(seen.values())) < time.time() - _PATIENCE - self._config.settle("observe"):
                 seen.popitem(last=False)

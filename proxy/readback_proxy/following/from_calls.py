@@ -35,7 +35,7 @@ class OrdersOfCalls:
                 if not self._ledger.erasures.none_since(mark):
                     return False
                 if news := from_calls.beside(finish(event), one, earlier):
-                    self.follower.record(news)
+                    self.follower.record(news, may_be_anothers=not (earlier or one.is_new))
         return True
 
     def of_other_runs(self, run: str, keys: Collection[str]) -> set[str]:

@@ -34,7 +34,7 @@ async def record(
 ) -> bool:
     """Record the orders of the calls that have settled. Return False if that must be tried again."""
     history, record, _ = evidence
-    settled = {*history.weights, *(subject for subject, outcome in due.items() if outcome.weight)}
+    settled = {subject for subject, outcome in due.items() if outcome.weight}
     # On its own, a sidecar takes a call that it finds only in a history for an example in the prompt.
     real = (one for one in evaluation.placements if one.step.is_witnessed or record.is_partial)
     placements = [one for one in real if one.step.subject in settled]

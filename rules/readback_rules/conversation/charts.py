@@ -8,8 +8,9 @@ from readback_rules.conversation.matching import types_of
 from readback_rules.conversation.run_history import Chart, Sent, Step, drug_of
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import text
-from readback_rules.fhir.resources import key_of, numbers_of, patient_of
-from readback_rules.verdicts import capabilities, dating, reading, searches
+from readback_rules.fhir.resources import key_of, numbers_of, patient_of, version_of
+from readback_rules.fhir.types import ORDERS
+from readback_rules.verdicts import capabilities, dating, observe, reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.reading import Age, Incomplete, NoRoute, Refused, Seen
 
@@ -55,6 +56,8 @@ def read(
     charted = set(map(patient_of, chart.resources))
     chart.patients_called |= {given: [given] for given in charted if given and chart.patients_called.get(given) == []}
     yield from _read_cited(case, chart, by_api)
+    if by_api:
+        yield from _read_first_versions(case, chart)
     chart.ahead = case.ahead
 
     orders = [sent.stored or sent.resource or {} for sent in writes] + [
@@ -93,6 +96,18 @@ def _read_cited(case: Case, chart: Chart, by_api: Sequence[Step]) -> Steps[None]
     for (resource_type, number), may_be_old in list(cited.items())[-_MAX_CITED:]:
         found = yield from _called(case, resource_type, number)
         chart.cited += [seen.resource for seen in found if may_be_old or seen.age is not Age.OLDER]
+
+
+def _read_first_versions(case: Case, chart: Chart) -> Steps[None]:
+    """An edit makes an old order look new, and a new one look as if it had been placed wrongly."""
+    recent = (*(one for one in chart.resources if key_of(one) in chart.new), *chart.cited)
+    changed = [one for one in recent if one["resourceType"] in ORDERS and version_of(one) not in (None, "1")]
+    for order in changed[:_MAX_CITED] if case.profile.has_history is not False else ():
+        case.write.resource_type = order["resourceType"]
+        with contextlib.suppress(Doubt):
+            versions = yield from observe.history(case, str(order["id"]))
+            if versions and version_of(versions[0].resource) == "1":
+                chart.first_versions[key_of(order)] = versions[0].resource
 
 
 def _called(case: Case, resource_type: str, number: str) -> Steps[list[Seen]]:

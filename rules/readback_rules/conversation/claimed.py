@@ -247,6 +247,8 @@ class ClaimEvaluation:
             self._add(meant, "lost", call)
         elif one.fate in ("unseen", "unknown") and one.is_new:
             self._add(meant, "doubted", call, action="create")
+        elif one.is_edited:
+            self._add(meant, "stored", call, action="create")
         if one.held and not one.is_astray:
             action: Action = "create" if one.is_new else "update"
             self._add(one.held, "stored", call, action=action, is_pended=one.is_pended)

@@ -57,6 +57,7 @@ class Placement(Struct, kw_only=True, eq=False):
     target: Resource | None = None  # the order that a stop or a change is about
     other: Resource | None = None  # a like order that is not this call's work
     is_mended: bool = False  # `other` has since put the chart right
+    is_edited: bool = False  # `held` was placed as asked, and has been changed since
     is_same_thing: bool = False  # `held` is the drug or test that was asked for
     made_at: float | None = None  # when `held` was made, or for a change, when it was last written
     is_pended: bool = False  # `held` is a draft, as every order is at this site
@@ -134,7 +135,7 @@ class _Finder:
             self._settle_change(one, targets[one], rivals)
         for one in new:
             if one.held:
-                self._compare(one, one.held, is_changed_later=any(one.held in found for found in targets.values()))
+                self._compare(one, one.held, any(one.held in found for found in targets.values()))
             else:
                 self._settle_missing(one, [held for _, other, held in pairs if other is one])
         for one in self._wanted:
@@ -174,20 +175,26 @@ class _Finder:
             -off,
         )
 
-    def _compare(self, one: Placement, held: Resource, is_changed_later: bool) -> None:
-        is_as_made, status = version_of(held) in (None, "1"), held.get("status")
-        is_changed_later |= any(sent.key == key_of(held) for sent in self._written)
+    def _compare(self, one: Placement, held: Resource, is_changed_by_the_agent: bool) -> None:
+        status, first = held.get("status"), self._chart.first_versions.get(key_of(held))
+        is_changed_by_the_agent |= any(sent.key == key_of(held) for sent in self._written)
+        is_told = drafts.is_draft(one.requested.resource) or results.tells_of_a_draft(one.step.result)
+        is_untold_draft = drafts.is_draft(held) and not (is_told or self._chart.lands_as_draft)
+        is_stillborn = status in WITHDRAWN and version_of(held) == "1" and not is_changed_by_the_agent
+        one.fate = "altered" if one.is_astray or is_untold_draft or is_stillborn else "done"
         if one.step.reported == "error" and status in WITHDRAWN:
             one.fate, one.held = "absent", None
-        elif one.is_astray or (status in WITHDRAWN and version_of(held) == "1" and not is_changed_later):
-            one.fate = "altered"
-        elif self._match(one, held) < Match.MAYBE and not is_changed_later:
-            one.fate = "altered"
-            if not is_as_made and (not one.step.since or (self._updated(held) or inf) > one.end + GREY_ZONE):
+        elif one.fate == "done" and self._match(one, held) < Match.MAYBE:
+            is_as_made = version_of(held) in (None, "1") or self._is_written_during(one, held)
+            was_wrong = (
+                first and self._matcher.of_content(one.requested, self._chart.with_its_drug(first)) < Match.MAYBE
+            )
+            if was_wrong or (is_as_made and not is_changed_by_the_agent):
+                one.fate = "altered"
+            elif first or is_changed_by_the_agent:
+                one.is_edited = True
+            else:
                 one.fate, one.why = "unknown", f"{key_of(held)} differs, but someone may have changed it since"
-        else:
-            is_told = drafts.is_draft(one.requested.resource) or results.tells_of_a_draft(one.step.result)
-            one.fate = "altered" if drafts.is_draft(held) and not (is_told or self._chart.lands_as_draft) else "done"
 
     def _settle_missing(self, one: Placement, fitting: list[Resource]) -> None:
         alike = [held for held in self._of(one) if self._is_theirs(one, held) and self._match(one, held) >= Match.SURE]
@@ -308,7 +315,7 @@ class _Finder:
 
     def _is_old(self, one: Placement, held: Resource) -> bool:
         written = None if dating.has_a_date_of(held, one.requested.resource) else dating.written_by(held)
-        latest = min(self._updated(held) or inf, written or inf)
+        latest = min(self._updated(self._as_made(held)) or inf, written or inf)
         return latest < one.earliest - GREY_ZONE or key_of(held) in self._chart.of_other_runs
 
     def _is_late(self, one: Placement, held: Resource | None, at: float | None) -> bool:
@@ -319,8 +326,11 @@ class _Finder:
         is_in_time = one.start - _STAMP <= (self._updated(held) or 0) <= one.end + GREY_ZONE
         return is_in_time and one.step.since is not None and version_of(held) != "1"
 
+    def _as_made(self, held: Resource) -> Resource:
+        return self._chart.first_versions.get(key_of(held), held)
+
     def _made(self, held: Resource) -> float | None:
-        made = dating.made_at(held)
+        made = dating.made_at(self._as_made(held))
         return made and made + self._chart.ahead
 
     def _updated(self, held: Resource) -> float | None:

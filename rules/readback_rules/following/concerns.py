@@ -187,6 +187,8 @@ def why_resolved(finding: Raised, order: FollowedOrder, chart: Chart) -> str | N
     resources = _resources(finding)
     if finding.kind == "not_stored":
         return None if order.is_unlisted else "the chart now shows it"
+    if finding.kind == "order_withdrawn" and order.latest.outcome == "completed":
+        return "it was the agent that ended it"
     if finding.kind == "order_withdrawn":
         return (key := _equivalent(order, chart)) and f"the order is live as {key}"
     if finding.kind == "duplicate_order":

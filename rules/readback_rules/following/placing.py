@@ -85,8 +85,9 @@ def of_write(write: str, case: Case, judgement: Judgement, requested: events.Req
 def as_a_change(event: Ordered, order: str, stored: Resource | None) -> Ordered:
     """Make a write's event one about the agent's earlier order, which then stands as the record holds it."""
     assert event.detail is not None
-    if order != event.subject:
-        event.subject, event.through, event.body = order, event.subject, dump(stored) if stored else None
+    if order != event.subject and event.source == "fhir":
+        event.through, event.body = event.subject, dump(stored) if stored else None
+    event.subject = order
     if event.outcome == "completed":
         event.detail.reason = event.detail.reason or "the agent ended it"
     event.is_change = True
