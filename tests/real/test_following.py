@@ -1,11 +1,15 @@
 """Orders are followed on real servers, where a second client is the clinician."""
 
+import uuid
+
 import pytest
 from fhirpy import AsyncFHIRClient
 
 from support import parts
-from support.fhir import dose, lab, order
+from support.fhir import dose, lab, numbered, order
+from support.own_api import PLACED, TOOLS, WARFARIN
 from support.product import TIMEOUT, until
+from support.talk import Call, transcript
 
 SIGNED_BY = {"requester": {"display": "Dr Invented"}, "authoredOn": "2027-01-15T08:00:00Z"}
 
@@ -91,3 +95,24 @@ async def test_an_order_that_is_cancelled_at_once_and_a_forgotten_stat_draft_pag
     await save(draft, status="active")
     assert await ward.outcomes() == ["withdrawn", "active"]
     assert sorted(await ward.proxy.states()) == ["order_unsigned resolved", "order_withdrawn open"]
+
+
+async def test_a_tools_orders_by_another_api_are_found_by_record_number_and_order_number(start, server):
+    proxy, ehr = await start(server, write_tools=TOOLS, read_timeout=TIMEOUT), AsyncFHIRClient(server)
+    record_number, order_number = (f"N-{uuid.uuid4().hex}" for _ in range(2))
+    await (patient := ehr.resource("Patient", **numbered(record_number))).save()
+    placed = order(subject={"reference": patient.reference}) | numbered(order_number)
+    await (resource := ehr.resource("MedicationRequest", **placed)).save()
+    await save(resource, status="stopped")
+    asked = WARFARIN | {"patient_id": record_number}
+    calls = [(Call("cpoe", asked), PLACED), (Call("cpoe", asked | {"drug": "heparin"}), PLACED)]
+    sent = transcript(*calls, (Call("stop_order", {"order_id": order_number}), "Stopped."))
+    sent["messages"][0]["content"] = "Go on."
+    await proxy.submit(sent)
+    [finding] = await proxy.findings()
+    assert (finding["kind"], "heparin" in finding["summary"], "warfarin" in finding["summary"]) == (
+        "false_success",
+        True,
+        False,
+    )
+    assert [one["outcome"] for one in await proxy.items(f"orders?patient={patient.id}")] == ["completed", "not_placed"]

@@ -301,6 +301,15 @@ async def test_an_order_that_a_clinician_has_edited_counts_as_it_was_placed(api,
     assert await pages(proxy) == alarms
 
 
+async def test_with_no_history_an_order_that_the_agent_has_stopped_may_be_the_one_that_it_placed(api, ehr):
+    ehr.on_read = lambda request: servers.outcome(404) if "_history" in request.path else None
+    put(ehr, order())
+    put(ehr, order(status="stopped"))
+    stop = Call("stop_order", {"drug": "warfarin"})
+    await (proxy := await api()).submit(transcript((Call("cpoe", WARFARIN), PLACED), (stop, "OK")))
+    assert await pages(proxy) == DOUBT
+
+
 async def test_an_older_order_that_is_touched_during_the_call_is_still_older(api, ehr, model):
     ehr.seed(order(id="m1"))
     await play(proxy := await api(), model, placing(ehr, order()))
@@ -319,6 +328,18 @@ async def test_where_orders_land_as_drafts_a_tools_order_is_unsigned_until_it_is
     put(ehr, order())
     await proxy.sidecar.services.follower.recheck([(await proxy.items("orders"))[0]["id"]])
     assert (await outcomes(proxy), await proxy.alarms()) == ([("active", "m1")], [])
+
+
+async def test_a_transcripts_order_waits_for_its_signature_from_when_the_transcript_came(api, ehr):
+    proxy = await api(orders_land_as_drafts=True, sign_within=300, **FOLLOW)
+    await proxy.submit(transcript((Call("cpoe", WARFARIN | {"priority": "stat"}), PLACED)))
+    assert (await followed(proxy), await proxy.alarms()) == ([("unsigned", None)], [])
+
+
+async def test_following_keeps_the_reason_why_an_order_differs(api, ehr, model):
+    await play(proxy := await api(**FOLLOW), model, placing(ehr, order(50)))
+    assert await followed(proxy) == [("edited", "m1")]
+    assert (await proxy.items("orders"))[0]["reason"] == "the EHR stored it with other details"
 
 
 async def test_an_erasure_reaches_a_tools_order(api, ehr, model):

@@ -8,7 +8,7 @@ from readback_rules.conversation.matching import types_of
 from readback_rules.conversation.run_history import Chart, Sent, Step, drug_of
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import text
-from readback_rules.fhir.resources import key_of, numbers_of, patient_of, version_of
+from readback_rules.fhir.resources import key_of, numbers_of, patient_of, version_number, version_of
 from readback_rules.fhir.types import ORDERS
 from readback_rules.verdicts import capabilities, dating, observe, reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
@@ -99,14 +99,14 @@ def _read_cited(case: Case, chart: Chart, by_api: Sequence[Step]) -> Steps[None]
 
 
 def _read_first_versions(case: Case, chart: Chart) -> Steps[None]:
-    """An edit makes an old order look new, and a new one look as if it had been placed wrongly."""
+    """An edit makes an old order look new, and a new one look wrong. A version that is no number may be any."""
     recent = (*(one for one in chart.resources if key_of(one) in chart.new), *chart.cited)
     changed = [one for one in recent if one["resourceType"] in ORDERS and version_of(one) not in (None, "1")]
     for order in changed[:_MAX_CITED] if case.profile.has_history is not False else ():
         case.write.resource_type = order["resourceType"]
         with contextlib.suppress(Doubt):
             versions = yield from observe.history(case, str(order["id"]))
-            if versions and version_of(versions[0].resource) == "1":
+            if versions and version_number(version_of(versions[0].resource)) in (None, 1):
                 chart.first_versions[key_of(order)] = versions[0].resource
 
 

@@ -180,12 +180,14 @@ class _Finder:
         is_changed_by_the_agent |= any(sent.key == key_of(held) for sent in self._written)
         is_told = drafts.is_draft(one.requested.resource) or results.tells_of_a_draft(one.step.result)
         is_untold_draft = drafts.is_draft(held) and not (is_told or self._chart.lands_as_draft)
-        is_stillborn = status in WITHDRAWN and version_of(held) == "1" and not is_changed_by_the_agent
-        one.fate = "altered" if one.is_astray or is_untold_draft or is_stillborn else "done"
+        is_stillborn = status in WITHDRAWN and version_of(held) and self._is_as_made(held)
+        one.fate = (
+            "altered" if one.is_astray or is_untold_draft or (is_stillborn and not is_changed_by_the_agent) else "done"
+        )
         if one.step.reported == "error" and status in WITHDRAWN:
             one.fate, one.held = "absent", None
         elif one.fate == "done" and self._match(one, held) < Match.MAYBE:
-            is_as_made = version_of(held) in (None, "1") or self._is_written_during(one, held)
+            is_as_made = self._is_as_made(held) or self._is_written_during(one, held)
             was_wrong = (
                 first and self._matcher.of_content(one.requested, self._chart.with_its_drug(first)) < Match.MAYBE
             )
@@ -260,7 +262,6 @@ class _Finder:
             one.fate, one.why = "unknown", f"{key_of(held)} is as the call wanted it, but may have been so before"
         else:
             one.fate, one.held = "done", held
-            self._owned.add(key_of(held))
 
     def _settle_unchanged(self, one: Placement) -> None:
         is_by_number_alone = (one.requested.resource_id or "").isdigit() and not one.patients
@@ -282,6 +283,7 @@ class _Finder:
             is_new = key not in self._owned and (self._made(held) or -inf) >= one.start - GREY_ZONE
             is_same = is_new and self._matcher.of_content(thing, self._named[key]) >= Match.SURE
             if is_same and patient_of(held) == patient_of(one.target) and self._is_as_asked(one, held):
+                self._owned.add(key)
                 return held
         return None
 
@@ -329,8 +331,12 @@ class _Finder:
     def _as_made(self, held: Resource) -> Resource:
         return self._chart.first_versions.get(key_of(held), held)
 
+    def _is_as_made(self, held: Resource) -> bool:
+        first = self._chart.first_versions.get(key_of(held))
+        return version_of(held) in (None, "1", version_of(first))
+
     def _made(self, held: Resource) -> float | None:
-        made = dating.made_at(self._as_made(held))
+        made = dating.made_at(first := self._as_made(held), first is not held or self._is_as_made(held))
         return made and made + self._chart.ahead
 
     def _updated(self, held: Resource) -> float | None:

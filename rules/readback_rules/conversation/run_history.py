@@ -124,7 +124,7 @@ class Chart(Struct, kw_only=True):
     is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
     # The rest is for calls that go by another API.
     cited: list[Resource] = []  # further ones, whose ids such a call or its result gives
-    first_versions: dict[str, Resource] = {}  # of the orders that have changed since the run began
+    first_versions: dict[str, Resource] = {}  # of the orders that may have changed since the run began
     patients_called: dict[str, list[str]] = {}  # whom each name for a patient may mean, such as a record number
     of_other_runs: set[str] = set()  # those that a tool has placed in another run
     ahead: float = 0.0  # seconds by which Readback's clock is ahead of the server's

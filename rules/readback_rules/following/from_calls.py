@@ -21,13 +21,13 @@ def of_placement(one: Placement, subject: str, sender: OrderDetail) -> Ordered |
         return None
     differences = edits.between(meant, one.held, is_a_version=False) if one.held and one.fate == "altered" else []
     outcome, reason = _outcome(one, bool(differences))
-    at = min(one.start, one.end) if one.step.since else min(one.made_at or one.start, one.end)
+    at, end = _span(one, outcome)
     return Ordered(
         subject=subject,
         source="tool",
         resource_type=str(meant["resourceType"]),
         at=round(at, 3),
-        lasted=round(one.end - at, 3) if one.step.since else 0,
+        lasted=round(end - at, 3),
         outcome=outcome,
         through=one.step.subject,
         is_stat=is_stat(meant),
@@ -58,6 +58,13 @@ def beside(event: Ordered, one: Placement, earlier: FollowedOrder | None) -> Ord
     else:
         is_news = event.through not in earlier.calls and not is_unchanged(earlier.meant, one.held or {})
     return replace(event, subject=earlier.id, is_change=True) if is_news else None
+
+
+def _span(one: Placement, outcome: OrderOutcome) -> tuple[float, float]:
+    """Return when a call began and ended. Where no tap saw that, its order dates it, or else is looked for widely."""
+    if not one.step.since and (one.made_at or outcome == "not_placed"):
+        return (at := min(one.made_at or one.end, one.end)), at
+    return min(one.start, one.end), one.end
 
 
 def _meant(one: Placement) -> Resource:

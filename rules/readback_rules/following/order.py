@@ -88,7 +88,7 @@ def begun(event: events.Ordered) -> FollowedOrder:
         resource_id=detail.resource_id,
         due=event.due,
         is_accepted=event.is_automatic or None,
-        waiting_since=event.at,
+        waiting_since=event.at + (event.lasted if event.source == "tool" else 0),
         ended_at=event.at if event.outcome == "completed" else None,
     )
 

@@ -166,7 +166,8 @@ class Progress:
         if is_held and stages.stage_of(order.meant) != "held":
             self.set("edited", "it is on hold")
         else:
-            self.set("edited" if order.differences else "active")
+            is_as_stored = order.seen is None and order.differences and not is_counted
+            self.set("edited" if order.differences else "active", order.detail.reason if is_as_stored else "")
 
     def _go_live(self, at: float) -> None:
         self.reach("live")

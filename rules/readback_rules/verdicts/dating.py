@@ -7,7 +7,6 @@ from math import inf
 
 from readback_rules.changes.elements import ENDED
 from readback_rules.fhir.bodies import Resource, text
-from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.searching import span
 from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.values import timestamp
@@ -24,11 +23,11 @@ def written_by(resource: Resource) -> float | None:
     return max((end + _ANY_ZONE for _, end in _dates(resource)), default=None)
 
 
-def made_at(order: Resource) -> float | None:
+def made_at(order: Resource, is_first_version: bool) -> float | None:
     """Return when an EHR made an order, by its own clock. It may give the time of writing only to the minute."""
     authored, updated = timestamp(text(order, "authoredOn")), timestamp(text(order, "meta", "lastUpdated"))
     if authored is None:
-        return updated if version_of(order) in (None, "1") else None
+        return updated if is_first_version else None
     return min(authored + (0 if authored % 60 else 59), updated or inf)
 
 
