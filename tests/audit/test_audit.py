@@ -111,6 +111,6 @@ async def test_an_audit_that_could_check_nothing_does_not_pass(ehr, tmp_path):
     (log := tmp_path / "one.json").write_text(json.dumps(transcript((create(order()), ACCEPTED))))
     wrong = await readback("audit", log, "--upstream", f"{ehr.base}/wrong/base")
     assert (wrong.code, "cannot tell" in wrong.out, "proxy" in wrong.out) == (2, True, False)
-    log.write_text(json.dumps([{"role": "model", "parts": [{"text": "I ordered warfarin."}]}]))
+    log.write_text(json.dumps([{"role": "model", "parts": [{"type": "new", "words": "I ordered warfarin."}]}]))
     other = await readback("audit", log, "--json", cwd=tmp_path)
     assert (other.code, other.json["conversations"], len(other.json["unreadable"])) == (2, 0, 1)

@@ -10,6 +10,7 @@ from readback_rules.claims.verify import rulings
 from readback_rules.conversation import calls, evaluation, logs, mcp, notes, results, textual, threads
 from readback_rules.conversation.messages import Message, Result
 from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers.listener import Listener
 from readback_rules.conversation.run_history import Record, Sent, Step
 from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.tools import Tools
@@ -75,7 +76,7 @@ def question(data):
 
 
 def _heard(dialect, is_stream, pieces):
-    listener = registry.Listener(dialect, is_stream)
+    listener = Listener(dialect, "text/event-stream" * is_stream)
     with contextlib.suppress(Unreadable):
         return next(filter(None, map(listener.feed, pieces)), None) or listener.end()
     return None

@@ -10,6 +10,7 @@ from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.conversation import notes, textual
 from readback_rules.conversation.messages import Message, parsed
 from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers.listener import Listener
 from readback_rules.fhir import addresses, xml
 from readback_rules.fhir.bodies import Unreadable
 from readback_rules.fhir.references import References
@@ -22,7 +23,7 @@ HUGE_REFERENCE = f"<div>&#{'9' * 5000};</div>"
 @pytest.mark.parametrize("dialect", [registry.ANTHROPIC, registry.RESPONSES], ids=lambda dialect: dialect.name)
 def test_an_event_that_is_a_list_is_passed_over(dialect):
     lists = (b"data: [%b]\n\n" % json.dumps(event).encode() for event in talk.events(dialect.name, "Other.", []))
-    answer = registry.Listener(dialect, True).feed(b"".join(lists) + talk.streamed(dialect.name, "Done.", []))
+    answer = Listener(dialect, "text/event-stream").feed(b"".join(lists) + talk.streamed(dialect.name, "Done.", []))
     assert answer.message.text == "Done."
 
 

@@ -9,6 +9,7 @@ from readback_proxy.base.json_files import Broken, documents
 from readback_proxy.base.user_files import read_text
 from readback_rules.conversation import logs
 from readback_rules.conversation.logs import Logged
+from readback_rules.conversation.providers.transcripts import is_a_message
 from readback_rules.fhir.bodies import Unreadable
 
 _UNKNOWN = (
@@ -35,8 +36,8 @@ def read(path: Path) -> Iterator[tuple[LogPosition, Logged | str]]:
         inner = content.get("message") if isinstance(content, dict) else None
         if isinstance(content, Broken):
             yield LogPosition(str(path), line), content.why
-        elif logs.is_a_message(content) or logs.is_a_message(inner):
-            messages.append((line, inner if logs.is_a_message(inner) else content))
+        elif is_a_message(content) or is_a_message(inner):
+            messages.append((line, inner if is_a_message(inner) else content))
         else:
             yield from ((LogPosition(str(path), line), found) for found in _conversations(content))
     if messages:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from multidict import CIMultiDict
 
-from readback_rules.conversation.providers.registry import Dialect
+from readback_rules.conversation.providers.dialect import Body, Dialect
 
 # An idempotency key would make the provider return its first answer, and our request is not part of the agent's trace.
 _PER_REQUEST_HEADERS = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
@@ -16,7 +16,7 @@ class ModelAccess:
     """It holds the agent's key, so it stays in memory."""
 
     dialect: Dialect
-    model: str
+    asked: Body = field(repr=False)  # the plain values of the agent's request that say which model it is for
     url: str = field(repr=False)
     headers: CIMultiDict[str] = field(repr=False)
 

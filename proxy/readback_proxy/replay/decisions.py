@@ -29,7 +29,9 @@ from readback_proxy.replay.findings import ReplayFindings
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.messages import Answer
-from readback_rules.conversation.providers.registry import ANTHROPIC, RESPONSES, Dialect, Listener
+from readback_rules.conversation.providers.dialect import Dialect
+from readback_rules.conversation.providers.listener import Listener
+from readback_rules.conversation.providers.registry import RESPONSES
 from readback_rules.events import DecisionReplayed, Stability
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
@@ -43,7 +45,7 @@ BACKOFF = (1.0, 4.0, 16.0)
 CAUSE = "The model orders differently when it is asked the same again."
 _MAX_ANSWER_BYTES = 16 * 2**20
 _ANSWER_TOKENS = 500  # the estimate for an answer, until its real cost is known
-_KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key")
+_KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key")
 
 log = logging.getLogger("readback.replay")
 
@@ -173,7 +175,7 @@ class DecisionReplayer:
         headers = for_another_request(turn.headers)
         if key := self._key():
             used = [name for name in _KEY_HEADERS if headers.popall(name, None)]
-            name = next(iter(used), "X-Api-Key" if turn.dialect is ANTHROPIC else "Authorization")
+            name = next(iter(used), turn.dialect.key_header)
             headers[name] = f"Bearer {key}" if name == "Authorization" else key
             for name in ("OpenAI-Organization", "OpenAI-Project"):  # these belong to the agent's key
                 headers.popall(name, None)
@@ -190,6 +192,6 @@ async def _read_answer(answer: Response, dialect: Dialect, event: DecisionReplay
         body += chunk
     plain = bodies.decompress(bytes(body), answer.headers.get("Content-Encoding", ""))
     event.tokens += (decisions.tokens(plain) or estimate) - estimate
-    listener = Listener(dialect, answer.content_type == "text/event-stream")
+    listener = Listener(dialect, answer.content_type)
     found = listener.feed(plain) or listener.end()
     return found if found and found.is_whole else None

@@ -16,7 +16,9 @@ from readback_proxy.net.tls import tap_tls
 from readback_rules.claims import extraction, language, reading
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.providers.registry import CHAT, Listener
+from readback_rules.conversation.providers.dialect import Prompt
+from readback_rules.conversation.providers.listener import Listener
+from readback_rules.conversation.providers.registry import CHAT
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Claim
 from readback_rules.fhir.bodies import Resource, Unreadable, dump
@@ -63,7 +65,7 @@ class ClaimExtractor:
     async def _by_model(self, words: str, orders: list[str], access: ModelAccess | None) -> reading.Reading | None:
         try:
             access = access or self._at_claims_url()
-            said = await self._ask(access, dump(extraction.request(access.dialect.name, access.model, words, orders)))
+            said = await self._ask(access, Prompt(*extraction.prompt(words, orders)))
             return extraction.claims(said, words, orders)
         except (aiohttp.ClientError, TimeoutError, Unreadable, Problem) as error:
             cause = {"error": type(error).__name__, "status": getattr(error, "status", None)}
@@ -71,7 +73,10 @@ class ClaimExtractor:
             self._on_fallback()
             return None
 
-    async def _ask(self, access: ModelAccess, body: bytes) -> str:
+    async def _ask(self, access: ModelAccess, prompt: Prompt) -> str:
+        if (asked := access.dialect.prompt(access.asked, prompt)) is None:
+            raise Unreadable("cannot be written in this model's own form")
+        body = dump(asked)
         kept = (item for item in access.headers.items() if not _OF_THE_AGENTS_BODY.fullmatch(item[0]))
         headers = CIMultiDict([*kept, ("Content-Type", "application/json")])
         async with (
@@ -79,7 +84,7 @@ class ClaimExtractor:
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT), raise_for_status=True) as http,
             http.post(access.url, data=body, headers=headers, ssl=self._tls, allow_redirects=False) as response,
         ):
-            listener = Listener(access.dialect, response.content_type == "text/event-stream")
+            listener = Listener(access.dialect, response.content_type)
             answer = listener.feed(await response.read()) or listener.end()
         if not (answer and answer.is_whole):
             raise Unreadable("is no whole answer")
@@ -87,7 +92,7 @@ class ClaimExtractor:
 
     def _at_claims_url(self) -> ModelAccess:
         url = self._settings.claims_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        return ModelAccess(CHAT, self._settings.claims_model, url, CIMultiDict(self._authorization()))
+        return ModelAccess(CHAT, {"model": self._settings.claims_model}, url, CIMultiDict(self._authorization()))
 
     def _authorization(self) -> dict[str, str]:
         path = self._settings.claims_key_file

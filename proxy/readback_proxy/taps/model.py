@@ -22,7 +22,8 @@ from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, parse
 from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
 from readback_rules.conversation.providers import registry
-from readback_rules.conversation.providers.registry import Dialect, Listener
+from readback_rules.conversation.providers.dialect import Dialect
+from readback_rules.conversation.providers.listener import Listener
 from readback_rules.conversation.threads import Pair
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.addresses import Base
@@ -170,7 +171,7 @@ class _TurnInspector(_HistoryInspector):
             self.reading = "failed"
             return
         encoding = answer.headers.get("Content-Encoding", "").replace("identity", "")
-        self._listener = Listener(self._dialect, answer.content_type == "text/event-stream", encoding)
+        self._listener = Listener(self._dialect, answer.content_type, encoding)
 
     async def on_chunk(self, data: bytes, is_last: bool) -> bytes:
         if self._listener is None:
@@ -178,15 +179,16 @@ class _TurnInspector(_HistoryInspector):
         if answer := self._listener.feed(data) or (self._listener.end() if is_last else None):
             self._read_deferred()
             if self._asked:
-                self._keep_access(*self._asked)
+                self._keep_access(self._asked[0])
                 self._intake.on_model_answer(*self._asked, answer, self._since)
                 self.reading, self._answer = "understood", answer
         return data
 
-    def _keep_access(self, run: Run, question: Question) -> None:
-        if self._claims_origin and self._sent:
+    def _keep_access(self, run: Run) -> None:
+        if self._claims_origin and self._sent and isinstance(self._content, dict):
             url, headers = self._claims_origin + self._sent[0], for_another_request(self._sent[1])
-            run.model_access = ModelAccess(self._dialect, question.model, url, headers)
+            asked = {name: self._content[name] for name in ("model", "anthropic_version") if name in self._content}
+            run.model_access = ModelAccess(self._dialect, asked, url, headers)
 
     def close(self) -> None:
         self._read_deferred()
@@ -214,6 +216,7 @@ class _TurnInspector(_HistoryInspector):
     def _record_question(
         self, content: object, question: Question, pairs: dict[str, Pair], corrected: Container[str]
     ) -> dict[str, TrackedCall]:
+        question.model = question.model or registry.model_in(self._request.raw_path.partition("?")[0])
         run, found = self._intake.on_model_request(self._names, question, pairs, self._since, self._enforces, corrected)
         run.in_flight += 1
         self._asked, self._content = (run, question), content

@@ -27,7 +27,7 @@ from readback_proxy.taps.tap import OnRequest, parse_body
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import Message, words
-from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers import transcripts
 from readback_rules.conversation.unread import Unread, Whole
 from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
@@ -89,7 +89,7 @@ class Submissions:
             )
         listed = content if isinstance(content, list) else dig(content, "messages")
         limits.check_messages(dicts(listed))
-        if not isinstance(listed, list) or not (messages := registry.transcript(listed)):
+        if not isinstance(listed, list) or not (messages := transcripts.read(listed)):
             raise Unreadable('holds no messages; send {"messages": [{"role": ..., "content": ...}]}')
         limits.check_calls(messages)
         if isinstance(content, dict) and (prompt := words(content.get("system"))):

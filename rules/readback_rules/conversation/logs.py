@@ -11,7 +11,10 @@ from msgspec import Struct
 from readback_rules.conversation import mcp, textual, threads
 from readback_rules.conversation.calls import writes_at
 from readback_rules.conversation.messages import Answer, Message, parsed, words
-from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers import registry, transcripts
+from readback_rules.conversation.providers.dialect import Dialect
+from readback_rules.conversation.providers.listener import Listener
+from readback_rules.conversation.providers.transcripts import is_a_message
 from readback_rules.conversation.run_history import Sent
 from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.fhir import bodies
@@ -20,7 +23,7 @@ from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.values import timestamp
 
-_HISTORIES = ("messages", "history", "post_history", "conversation", "input")
+_HISTORIES = ("messages", "history", "post_history", "conversation", "input", "contents")
 _COLLECTIONS = ("results", "runs", "conversations", "transcripts", "data", "items")
 _NAMES = ("run", "run_id", "task_id", "id", "index")
 
@@ -31,16 +34,10 @@ class Logged(Struct):
     writes: list[Sent] = []  # those that the log itself shows, with what the server answered
 
 
-def is_a_message(content: Any) -> bool:
-    return isinstance(content, dict) and (
-        "role" in content or str(content.get("type")).endswith(("_call", "_call_output"))
-    )
-
-
 def conversations(content: Any) -> list[Logged]:
     """Raises `Unreadable`."""
     if isinstance(content, list) and any(map(is_a_message, content)):
-        return [Logged(said)] if (said := registry.transcript(content)) else []
+        return [Logged(said)] if (said := transcripts.read(content)) else []
     if isinstance(content, list):
         return [found for item in content for found in conversations(item)]
     return _of_object(content) if isinstance(content, dict) else []
@@ -53,7 +50,7 @@ def _of_object(content: dict[str, Any]) -> list[Logged]:
     for holder in (content, *dicts(content.get("output"))[:1], *dicts(content.get("request"))):
         history = next((holder[key] for key in _HISTORIES if isinstance(holder.get(key), list)), None)
         if history is not None and (not history or any(map(is_a_message, history))):
-            said = registry.transcript(history)
+            said = transcripts.read(history)
             return [Logged(said + _last_answer(content), name)] if said or not history else []
     return [
         found for key in _COLLECTIONS if isinstance(content.get(key), list) for found in conversations(content[key])
@@ -63,7 +60,7 @@ def _of_object(content: dict[str, Any]) -> list[Logged]:
 def _last_answer(content: dict[str, Any]) -> list[Message]:
     """A log of a request keeps the answer beside it."""
     given = next(iter(dicts(content.get("response"))), content)
-    answers = (dialect.answer(given) for dialect in (registry.CHAT, registry.RESPONSES, registry.ANTHROPIC))
+    answers = (dialect.answer(given) for dialect in registry.DIALECTS)
     said = [answer.message for answer in answers if answer][:1]
     textual.find_calls(said)
     return said or ([Message("assistant", last)] if (last := text(content, "answer")) else [])
@@ -91,8 +88,8 @@ def _of_har(entries: list[dict[str, Any]]) -> list[Logged]:
     return [Logged(one.messages, one.name, writes) for one in found]
 
 
-def _answer(dialect: registry.Dialect, entry: dict[str, Any]) -> Answer | None:
-    listener = registry.Listener(dialect, _is_stream(entry))
+def _answer(dialect: Dialect, entry: dict[str, Any]) -> Answer | None:
+    listener = Listener(dialect, _media_type(entry))
     try:
         return listener.feed(_body(entry)) or listener.end()
     except bodies.TooLarge:
@@ -104,7 +101,11 @@ def _answer(dialect: registry.Dialect, entry: dict[str, Any]) -> Answer | None:
 def _of_mcp(entry: dict[str, Any], asked: Any, number: int) -> Iterator[Message]:
     for call, _ in mcp.calls(asked):
         splitter, body = Splitter(), _body(entry)
-        sent = [event.data for event in splitter.feed(body) + splitter.end()] if _is_stream(entry) else [body]
+        sent = (
+            [event.data for event in splitter.feed(body) + splitter.end()]
+            if "event-stream" in _media_type(entry)
+            else [body]
+        )
         results = [
             one for data in sent for one in mcp.results(parsed(data.decode(errors="replace"))) if one.call == call.id
         ]
@@ -139,8 +140,8 @@ def _header(entry: dict[str, Any], name: str) -> str:
     return next((words(header.get("value")) for header in headers if str(header.get("name")).lower() == name), "")
 
 
-def _is_stream(entry: dict[str, Any]) -> bool:
-    return "event-stream" in (text(entry, "response", "content", "mimeType") or "")
+def _media_type(entry: dict[str, Any]) -> str:
+    return text(entry, "response", "content", "mimeType") or ""
 
 
 def _body(entry: dict[str, Any]) -> bytes:

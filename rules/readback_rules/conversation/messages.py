@@ -1,6 +1,7 @@
 """The one form into which model traffic, MCP calls and transcripts are read."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
@@ -25,6 +26,7 @@ class Result(Struct):
     text: str
     is_error: bool | None = None  # where the API has such a flag
     replace: Callable[[str, bool], None] | None = None  # puts other words, and that flag, into the body it came from
+    tool: str = ""  # where the API names it
 
 
 class Message(Struct):
@@ -66,6 +68,29 @@ class Assembly(Protocol):
         """The answer, once this event completes it."""
 
     def so_far(self) -> Answer: ...
+
+
+def paired(messages: list[Message]) -> list[Message]:
+    """Give each result to its call, in an API whose ids are optional: by id, else by the tool's name, else in order.
+
+    Clients drop those ids, or make up their own. So the ids are then replaced, by ones that tie no request to another.
+    """
+    waiting: dict[tuple[str, str], deque[str]] = {}
+    answered: set[str] = set()
+    for message in messages:
+        if message.calls:
+            waiting, answered = {}, set()
+        for place, call in enumerate(message.calls):
+            given, call.id = call.id, f"functions.{call.tool}:{place}"
+            for key in (("id", given), ("tool", call.tool), ("tool", "")):
+                waiting.setdefault(key, deque()).append(call.id)
+        for result in message.results:
+            queue = (result.call and waiting.get(("id", result.call))) or waiting.get(("tool", result.tool), deque())
+            while queue and queue[0] in answered:
+                queue.popleft()
+            result.call = queue.popleft() if queue else f"functions.{result.tool}"
+            answered.add(result.call)
+    return messages
 
 
 def words(content: Any) -> str:

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from readback_rules.conversation import calls, limits, logs, mcp, notes, results, threads
 from readback_rules.conversation.messages import Call, Result
-from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers import registry, transcripts
+from readback_rules.conversation.providers.listener import Listener
 from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.tools import Tools, WriteTool
 from readback_rules.fhir import xml
@@ -32,7 +33,7 @@ JSON = st.recursive(
 
 
 def heard(dialect, chunks, is_stream=True):
-    listener = registry.Listener(DIALECTS[dialect], is_stream)
+    listener = Listener(DIALECTS[dialect], "text/event-stream" * is_stream)
     [answer] = filter(None, [*map(listener.feed, chunks), listener.end()])
     return (
         answer.message.text,
@@ -108,7 +109,7 @@ def test_no_json_breaks_a_reader(content):
             assert all(pair.call or pair.result for pair in threads.pairs(question.messages))
         for is_stream, body in ((False, json.dumps(content)), (True, f"data: {json.dumps(content)}\n\n")):
             with contextlib.suppress(Unreadable):
-                (listener := registry.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
+                (listener := Listener(dialect, "text/event-stream" * is_stream)).feed(body.encode()), listener.end()
     mcp.calls(content), mcp.results(content), calls.requested_writes(Call("", "create", content), Tools())
     with contextlib.suppress(Unreadable):
         logs.conversations(content)
@@ -185,7 +186,7 @@ def test_which_calls_write(tool, arguments, wanted):
     ],
 )
 def test_calls_that_are_written_as_text(said, count):
-    messages = registry.transcript(
+    messages = transcripts.read(
         [
             {"role": "assistant", "content": said.replace("RESOURCE", json.dumps(order()))},
             {"role": "user", "content": "Fine."},
@@ -344,7 +345,7 @@ def test_a_resource_in_xml_is_a_write_as_in_json(more):
 
 
 def test_a_streamed_event_beyond_a_limit_ends_the_reading():
-    listener = registry.Listener(registry.CHAT, True)
+    listener = Listener(registry.CHAT, "text/event-stream")
     with pytest.raises(TooLarge):
         listener.feed(b"data: [%b0]\n\n" % (b"0," * limits.MAX_VALUES))
     assert listener.feed(talk.streamed("chat", "Done.", [])) is None

@@ -1,1 +1,1 @@
-"""A reader for each model provider's API. To add a provider, write its module and list it in `registry.py`."""
+"""A module for each model provider's API. To add a provider, give it a `Dialect` and list that in `registry.py`."""

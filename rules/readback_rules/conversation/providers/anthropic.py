@@ -3,8 +3,11 @@
 from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, parsed, setter, words
+from readback_rules.conversation.providers import openai_chat
+from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
 from readback_rules.fhir.bodies import dicts, dig, text
 
+_MAX_ANSWER_TOKENS = 4096  # the API requires a limit
 _UNFINISHED = ("max_tokens", "pause_turn", "refusal", "model_context_window_exceeded")
 
 
@@ -61,3 +64,22 @@ class Stream:
             more = "".join(pieces)
             blocks.append(block | ({"text": (text(block, "text") or "") + more, "input": more} if more else {}))
         return answer(self._head | {"content": blocks}) or Answer(Message("assistant"))
+
+
+def _prompt(asked: Body, prompt: Prompt) -> Body:
+    """Vertex AI and Bedrock take the model from the path, and the API's version from the body."""
+    kept = {name: asked[name] for name in ("model", "anthropic_version") if name in asked}
+    said = [{"role": "user", "content": prompt.text}]
+    return kept | {"system": prompt.instructions, "messages": said, "max_tokens": _MAX_ANSWER_TOKENS}
+
+
+def _transcript(items: list[Body]) -> list[Message] | None:
+    blocks = {str(block.get("type")) for item in items for block in dicts(item.get("content"))}
+    if not blocks & {"tool_use", "tool_result", "mcp_tool_use"}:
+        return None
+    return [openai_chat.message(one) if one.get("role") == "system" else message(one) for one in items]
+
+
+DIALECT = Dialect(
+    "anthropic", "/messages|:rawPredict|:streamRawPredict", question, answer, Stream, _prompt, _transcript, "X-Api-Key"
+)

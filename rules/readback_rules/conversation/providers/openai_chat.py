@@ -3,6 +3,7 @@
 from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, Role, parsed, setter, words
+from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
 from readback_rules.fhir.bodies import dicts, dig, text
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "assistant": "assistant", "agent": "assistant"}
@@ -69,3 +70,15 @@ class Stream:
         if (name := text(tool, "name")) and name != "".join(call[2]):
             call[2].append(name)
         call[3].append(words(dig(tool, "arguments") or dig(tool, "input")))
+
+
+def _prompt(asked: Body, prompt: Prompt) -> Body:
+    schema = {"name": "answer", "strict": True, "schema": prompt.schema}
+    return {
+        "model": asked.get("model") or "",
+        "messages": [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}],
+        "response_format": {"type": "json_schema", "json_schema": schema},
+    }
+
+
+DIALECT = Dialect("chat", "/chat/completions", question, answer, Stream, _prompt)

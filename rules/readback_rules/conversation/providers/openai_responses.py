@@ -4,6 +4,7 @@ from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, parsed, setter, words
 from readback_rules.conversation.providers import openai_chat
+from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
 from readback_rules.fhir.bodies import dicts, dig, text
 
 _ENDS = ("response.completed", "response.incomplete", "response.failed")
@@ -70,3 +71,15 @@ class Stream:
     def so_far(self) -> Answer:
         whole = {"status": "in_progress", **self._head, "output": dicts(self._head.get("output")) or self._items}
         return answer(whole) or Answer(Message("assistant"))
+
+
+def _prompt(asked: Body, prompt: Prompt) -> Body:
+    said = [{"role": "user", "content": prompt.text}]
+    return {"model": asked.get("model"), "instructions": prompt.instructions, "input": said, "store": False}
+
+
+def _transcript(items: list[Body]) -> list[Message] | None:
+    return messages(items) if any(str(one.get("type")).endswith(("_call", "_call_output")) for one in items) else None
+
+
+DIALECT = Dialect("responses", "/responses", question, answer, Stream, _prompt, _transcript)

@@ -1,0 +1,78 @@
+"""A model's answer, from its bytes as they come."""
+
+from collections.abc import Iterable
+
+from readback_rules.conversation import limits, textual
+from readback_rules.conversation.messages import Answer, load
+from readback_rules.conversation.providers import framing, registry
+from readback_rules.conversation.providers.dialect import Dialect
+from readback_rules.fhir import bodies
+
+
+class Listener:
+    """Is fed an answer's bytes, and gives the answer once, as soon as it is complete."""
+
+    def __init__(self, dialect: Dialect, media_type: str, content_encoding: str = "") -> None:
+        self._dialect, self._media_type, self._encoding = dialect, media_type, content_encoding
+        self._stream = dialect.stream()
+        self._framing: framing.Framing | None = None
+        self._kept: list[bytes] = []
+        self._size = 0
+        self._has_begun = False
+        self.is_done = False
+
+    def feed(self, chunk: bytes) -> Answer | None:
+        """Raises `Unreadable`, and then reads no more."""
+        if self.is_done:
+            return None
+        self._size += len(chunk)
+        try:
+            limits.check_size(self._size)
+            if not (self._has_begun or self._encoding):
+                self._framing = framing.of(self._media_type, chunk)
+                self._has_begun = bool(self._framing or chunk.strip())
+            if self._framing:
+                return self._take(self._framing.feed(chunk, is_last=False))
+        except bodies.Unreadable:
+            self.is_done, self._kept, self._framing = True, [], None
+            raise
+        self._kept.append(chunk)
+        return None
+
+    def end(self) -> Answer | None:
+        """Raises `Unreadable` if no answer was given, and none can be."""
+        if self.is_done:
+            return None
+        body = b"" if self._framing else bodies.decompress(b"".join(self._kept), self._encoding, limits.LARGEST)
+        if frames := self._framing or framing.of(self._media_type, body):
+            found = self._take(frames.feed(body, is_last=True))
+            if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
+                found = self._done(part)
+        else:
+            content = load(limits.checked(body))
+            found = self._done(self._dialect.answer(content) if isinstance(content, dict) else None)
+        if found is None:
+            raise bodies.Unreadable("is no answer of a model")
+        return found
+
+    def _take(self, events: Iterable[bytes]) -> Answer | None:
+        for event in events:
+            if event.strip() == b"[DONE]" and self._dialect is registry.CHAT:  # from a server that gives no reason
+                found = self._stream.so_far()
+                return self._done(Answer(found.message, found.id, found.model))
+            try:
+                content = event and load(limits.checked(event))
+            except bodies.TooLarge:
+                raise
+            except bodies.Unreadable:
+                continue
+            if isinstance(content, dict) and (whole := self._stream.take(content)):
+                return self._done(whole)
+        return None
+
+    def _done(self, answer: Answer | None) -> Answer | None:
+        self.is_done = True
+        if answer:
+            textual.find_calls([answer.message])
+            limits.check_calls([answer.message])
+        return answer

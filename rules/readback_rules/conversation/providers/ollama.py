@@ -1,0 +1,58 @@
+"""Ollama's own chat API."""
+
+from typing import Any
+
+from readback_rules.conversation.messages import Answer, Message, Question, paired
+from readback_rules.conversation.providers import openai_chat
+from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
+from readback_rules.fhir.bodies import dicts, dig, text
+
+
+def question(body: Body) -> Question:
+    return Question(messages(dicts(body.get("messages"))), text(body, "model") or "")
+
+
+def answer(body: Body) -> Answer | None:
+    if not isinstance(body.get("message"), dict):
+        return None
+    stream = Stream()
+    return stream.take(body) or stream.so_far()
+
+
+def messages(items: list[Body]) -> list[Message]:
+    """They are OpenAI's, but a result names its tool, and may have no id."""
+    found = list(map(openai_chat.message, items))
+    for item, message in zip(items, found, strict=True):
+        for result in message.results:
+            result.tool = text(item, "tool_name") or text(item, "name") or ""
+    return paired(found)
+
+
+class Stream:
+    def __init__(self) -> None:
+        self._model = ""
+        self._text: list[str] = []
+        self._calls: list[Body] = []
+
+    def take(self, event: Any) -> Answer | None:
+        self._model = text(event, "model") or self._model
+        self._text.append(text(event, "message", "content") or "")
+        self._calls += dicts(dig(event, "message", "tool_calls"))
+        return self.so_far(text(event, "done_reason") in (None, "stop")) if dig(event, "done") is True else None
+
+    def so_far(self, is_whole: bool = False) -> Answer:
+        (said,) = messages([{"role": "assistant", "content": "".join(self._text), "tool_calls": self._calls}])
+        return Answer(said, "", self._model, is_whole)
+
+
+def _prompt(asked: Body, prompt: Prompt) -> Body:
+    said = [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}]
+    return {"model": asked.get("model"), "messages": said, "format": prompt.schema, "stream": False}
+
+
+def _transcript(items: list[Body]) -> list[Message] | None:
+    has_no_id = any(item.get("role") == "tool" and not item.get("tool_call_id") for item in items)
+    return messages(items) if has_no_id else None
+
+
+DIALECT = Dialect("ollama", "/api/chat", question, answer, Stream, _prompt, _transcript)
