@@ -12,9 +12,7 @@ from readback_rules.conversation.logs import Logged
 from readback_rules.conversation.providers.transcripts import is_a_message
 from readback_rules.fhir.bodies import Unreadable
 
-_UNKNOWN = (
-    "it holds no conversation that Readback knows: OpenAI or Anthropic messages, a MedAgentBench run, or a HAR log"
-)
+_UNKNOWN = "it holds no conversation that Readback knows: messages for a model, a MedAgentBench run, or a HAR log"
 
 
 class LogPosition(NamedTuple):

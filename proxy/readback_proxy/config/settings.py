@@ -28,6 +28,7 @@ _THIS_MACHINE = {"localhost", "127.0.0.1", "0.0.0.0"}
 _SECRET_SOURCES = {
     "oauth_client_id": ("oauth_private_key_file", "oauth_client_secret_file"),
     "aws_region": ("aws_keys_file", "aws_default_chain"),
+    "model_aws_region": ("model_aws_keys_file", "model_aws_default_chain"),
 }
 
 
@@ -111,6 +112,9 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     model_upstream: Annotated[str, _url("The model's API. Set it to check the agent's conversations too.")] = ""
     model_listen: Annotated[str, _address("The address to which the agent sends model requests.")] = "127.0.0.1:8081"
+    model_aws_region: Annotated[str, _about("REGION", "Sign the agent's signed requests to Bedrock anew.")] = ""
+    model_aws_keys_file: Annotated[_File, _file("AWS keys for Bedrock, as in an AWS credentials file.")] = None
+    model_aws_default_chain: Annotated[bool, _about("true", "Find AWS keys for Bedrock as the AWS SDKs do.")] = False
     mcp_upstream: Annotated[str, _url("The agent's MCP server. Set it to check what its tools report.")] = ""
     mcp_listen: Annotated[str, _address("The address to which the agent sends MCP requests.")] = "127.0.0.1:8082"
     cds_upstream: Annotated[str, _url("The agent's CDS Hooks service. Set it to follow what it suggests.")] = ""
@@ -250,14 +254,24 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("upstream: certificates are set, but the URL is not https; change it to https://")
         self._check_credential()
 
+    def _check_secret(self, method: str, prefix: str) -> None:
+        self._require(method, prefix)
+        if getattr(self, method) and len(self._changed(*(sources := _SECRET_SOURCES[method]))) != 1:
+            raise Problem(f"{method}: it needs exactly one of {' and '.join(sources)}; set one")
+
+    def _check_signing_for_model(self) -> None:
+        self._require("model_upstream", "model_aws")
+        self._check_secret("model_aws_region", "model_aws")
+        for key in ("model_listen", "intercept_listen"):
+            if self.model_aws_region and getattr(self, key) and not Address.parse(key, getattr(self, key)).is_loopback:
+                raise Problem(f"{key}: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback")
+
     def _check_credential(self) -> None:
         chosen = [key for key in ("read_token_file", "oauth_client_id", "aws_region") if getattr(self, key)]
         if len(chosen) > 1:
             raise Problem(f"{chosen[0]}: {chosen[1]} is set too, and Readback signs in one way; keep one of them")
-        for method, sources in _SECRET_SOURCES.items():
-            self._require(method, method.partition("_")[0])
-            if getattr(self, method) and len(self._changed(*sources)) != 1:
-                raise Problem(f"{method}: it needs exactly one of {' and '.join(sources)}; set one")
+        self._check_secret("oauth_client_id", "oauth")
+        self._check_secret("aws_region", "aws")
         if self.oauth_token_url and (flaw := why_unsafe_for_secrets(self.oauth_token_url)):
             raise Problem(f"oauth_token_url: {flaw}; write it as in https://auth.example.org/token")
 
@@ -274,6 +288,7 @@ class Settings(Struct, kw_only=True, frozen=True):
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
         self._require("replay_decisions", "replay_key_file")
+        self._check_signing_for_model()
         if self.aws_region and not listen.is_loopback:
             raise Problem("listen: Readback signs every request to it with its own AWS keys; keep it on loopback")
         self._check_for_sidecar_and_hub()

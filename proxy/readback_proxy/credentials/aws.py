@@ -3,7 +3,7 @@
 import asyncio
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import parse_qsl
 
 from multidict import CIMultiDict
@@ -23,41 +23,64 @@ _KEY_LINE = re.compile(r"^[^\S\n]*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(
 class AwsSignature(OwnCredential[Any]):
     signs_forwarded = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, prefix: str, url: str, service: str, region: str, keys_file: Path | None) -> None:
+        """`prefix` begins the names of its settings. With no file, the keys are found as the AWS SDKs find them."""
         super().__init__()
         try:
             import botocore.auth  # noqa: F401
         except ImportError as error:
-            raise Problem(f"aws_region: signing needs the extra `aws`; {install_advice('aws')}") from error
-        self._settings, self._origin = settings, Base(settings.upstream).origin
+            raise Problem(f"{prefix}_region: signing needs the extra `aws`; {install_advice('aws')}") from error
+        self._origin, self._scope = Base(url).origin, (service, region)
+        self._file_setting, self._file = f"{prefix}_keys_file", keys_file
         self._provider: Any = None
-        if settings.aws_keys_file:
-            _read_keys(settings.aws_keys_file)  # so that a bad file fails at start-up, and not at the first read
+        if keys_file:
+            self._keys()  # so that a bad file fails at start-up, and not at the first read
 
-    async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
+    @classmethod
+    def for_fhir(cls, settings: Settings) -> Self:
+        return cls("aws", settings.upstream, settings.aws_service, settings.aws_region, settings.aws_keys_file)
+
+    @classmethod
+    def for_model(cls, settings: Settings) -> Self:
+        region, keys_file = settings.model_aws_region, settings.model_aws_keys_file
+        return cls("model_aws", settings.model_upstream, "bedrock", region, keys_file)
+
+    async def headers(
+        self, method: str, target: str, body: bytes = b"", covered: dict[str, str] | None = None
+    ) -> dict[str, str]:
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
         # AWS verifies the query in its own canonical encoding, so the signer is given the decoded parameters.
         path, _, query = target.partition("?")
-        request = AWSRequest(method, self._origin + path, data=body, params=parse_qsl(query, keep_blank_values=True))
-        SigV4Auth(await self.secret(), self._settings.aws_service, self._settings.aws_region).add_auth(request)
+        request = AWSRequest(method, self._origin + path, covered, body, parse_qsl(query, keep_blank_values=True))
+        SigV4Auth(await self.secret(), *self._scope).add_auth(request)
         return dict(request.headers)
+
+    async def sign(self, method: str, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+        """Replace the signature in `headers`. Raises `NoCredential`."""
+        unsign(headers)
+        covered = {name: value for name, value in headers.items() if name.lower().startswith(("x-amz", "content-type"))}
+        headers.update(await self.headers(method, target, body, covered))
 
     async def _fetch(self) -> tuple[Any, float]:
         try:
-            return await asyncio.to_thread(self._keys), FILE_LIFETIME if self._settings.aws_keys_file else LIFETIME
+            return await asyncio.to_thread(self._keys), FILE_LIFETIME if self._file else LIFETIME
         except Exception as error:
             fix = str(error) if isinstance(error, Problem) else "check the role of the pod or the machine"
             raise NoCredential("its AWS keys could not be had", fix) from error
 
     def _keys(self) -> Any:
-        if self._settings.aws_keys_file:
-            return _read_keys(self._settings.aws_keys_file)
+        if self._file:
+            return _read_keys(self._file_setting, self._file)
         import botocore.session
 
         self._provider = self._provider or botocore.session.get_session().get_credentials()
         return self._provider.get_frozen_credentials()
+
+
+def is_signed(headers: CIMultiDict[str]) -> bool:
+    return headers.get("Authorization", "").startswith("AWS4-")
 
 
 def unsign(headers: CIMultiDict[str]) -> None:
@@ -65,12 +88,12 @@ def unsign(headers: CIMultiDict[str]) -> None:
         headers.popall(name, None)
 
 
-def _read_keys(path: Path) -> Any:
+def _read_keys(setting: str, path: Path) -> Any:
     from botocore.credentials import ReadOnlyCredentials
 
-    found = [(name.lower(), value) for name, value in _KEY_LINE.findall(read_text("aws_keys_file", path))]
+    found = [(name.lower(), value) for name, value in _KEY_LINE.findall(read_text(setting, path))]
     keys = dict(found)
     if [name for name, _ in found].count("access_key_id") != 1 or "secret_access_key" not in keys:
         wanted = "one aws_access_key_id and one aws_secret_access_key, each as `name = value`"
-        raise Problem(f"aws_keys_file: {path} must hold {wanted}")
+        raise Problem(f"{setting}: {path} must hold {wanted}")
     return ReadOnlyCredentials(keys["access_key_id"], keys["secret_access_key"], keys.get("session_token"))

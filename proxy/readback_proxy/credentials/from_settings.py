@@ -18,4 +18,4 @@ def own_credential(settings: Settings) -> OwnCredential[Any] | None:
         if isinstance(tls, ssl.SSLContext):  # a private FHIR server often has a public token server
             tls.load_default_certs()
         return OAuth(settings, tls)
-    return AwsSignature(settings) if settings.aws_region else None
+    return AwsSignature.for_fhir(settings) if settings.aws_region else None

@@ -7,6 +7,7 @@ is counted and not replayed. The agent never waits.
 import asyncio
 import logging
 import random
+import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -18,9 +19,11 @@ from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.credentials.aws import is_signed, unsign
+from readback_proxy.credentials.own import NoCredential
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.net.model_access import for_another_request
+from readback_proxy.net.model_access import Sign, for_another_request
 from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.tls import tap_tls
 from readback_proxy.net.upstream import FAILURES, Upstream
@@ -46,6 +49,7 @@ CAUSE = "The model orders differently when it is asked the same again."
 _MAX_ANSWER_BYTES = 16 * 2**20
 _ANSWER_TOKENS = 500  # the estimate for an answer, until its real cost is known
 _KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key")
+_KEY_IN_QUERY = re.compile(r"(?<=[?&])key=[^&]*&?")
 
 log = logging.getLogger("readback.replay")
 
@@ -60,6 +64,7 @@ class Turn(NamedTuple):
     answer: Answer
     run: str  # its id
     names: RunNames
+    sign: Sign | None = None
 
 
 class DecisionReplayer:
@@ -112,7 +117,8 @@ class DecisionReplayer:
         while self._spent and self._spent[0][0] < now - 3600:
             self._spent.popleft()
         estimate = len(turn.body) // 4 + _ANSWER_TOKENS
-        if not (turn.answer.is_whole and is_inert):
+        has_key = turn.sign or self._settings.replay_key_file or not is_signed(turn.headers)
+        if not (turn.answer.is_whole and is_inert and has_key):
             event.outcome = "not_replayable"
         elif sum(one.tokens for _, one in self._spent) + estimate * times > self._settings.replay_tokens_per_hour:
             event.outcome = "over_budget"
@@ -156,10 +162,10 @@ class DecisionReplayer:
                 while (pause := self._paused_until - time.monotonic()) > 0:
                     await asyncio.sleep(pause)
                 try:
-                    async with await self._upstream.send("POST", turn.target, self._headers(turn), turn.body) as answer:
+                    async with await self._upstream.send("POST", *await self._envelope(turn), turn.body) as answer:
                         if answer.status == 200:
                             return await _read_answer(answer, turn.dialect, event, estimate)
-                except (*FAILURES, Problem, bodies.Unreadable) as error:
+                except (*FAILURES, Problem, NoCredential, bodies.Unreadable) as error:
                     log.warning("a replay failed", extra={"error": type(error).__name__})
                     return None
                 if answer.status not in (429, 529):
@@ -171,15 +177,20 @@ class DecisionReplayer:
             event.tokens -= estimate
             return None
 
-    def _headers(self, turn: Turn) -> CIMultiDict[str]:
-        headers = for_another_request(turn.headers)
+    async def _envelope(self, turn: Turn) -> tuple[str, CIMultiDict[str]]:
+        """The target and the headers, with the key for replays in place of the agent's if there is one."""
+        target, headers = turn.target, for_another_request(turn.headers)
         if key := self._key():
             used = [name for name in _KEY_HEADERS if headers.popall(name, None)]
+            unsign(headers)
+            target = _KEY_IN_QUERY.sub("", target).rstrip("?&")
             name = next(iter(used), turn.dialect.key_header)
             headers[name] = f"Bearer {key}" if name == "Authorization" else key
             for name in ("OpenAI-Organization", "OpenAI-Project"):  # these belong to the agent's key
                 headers.popall(name, None)
-        return headers
+        elif turn.sign:
+            await turn.sign("POST", target, headers, turn.body)
+        return target, headers
 
     def _key(self) -> str:
         path = self._settings.replay_key_file

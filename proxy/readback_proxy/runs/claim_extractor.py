@@ -7,10 +7,12 @@ from collections.abc import Callable, Sequence
 
 import aiohttp
 from multidict import CIMultiDict
+from yarl import URL
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
 from readback_proxy.config.settings import Settings
+from readback_proxy.credentials.own import NoCredential
 from readback_proxy.net.model_access import ModelAccess
 from readback_proxy.net.tls import tap_tls
 from readback_rules.claims import extraction, language, reading
@@ -67,7 +69,7 @@ class ClaimExtractor:
             access = access or self._at_claims_url()
             said = await self._ask(access, Prompt(*extraction.prompt(words, orders)))
             return extraction.claims(said, words, orders)
-        except (aiohttp.ClientError, TimeoutError, Unreadable, Problem) as error:
+        except (aiohttp.ClientError, TimeoutError, Unreadable, Problem, NoCredential) as error:
             cause = {"error": type(error).__name__, "status": getattr(error, "status", None)}
             log.warning("the model gave no usable list of claims, so the claim reader read the text", extra=cause)
             self._on_fallback()
@@ -79,10 +81,13 @@ class ClaimExtractor:
         body = dump(asked)
         kept = (item for item in access.headers.items() if not _OF_THE_AGENTS_BODY.fullmatch(item[0]))
         headers = CIMultiDict([*kept, ("Content-Type", "application/json")])
+        url = URL(access.url, encoded=not self._settings.claims_url)  # an ARN stays encoded as the agent sent it
+        if access.sign:
+            await access.sign("POST", url.raw_path_qs, headers, body)
         async with (
             self._slots,
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT), raise_for_status=True) as http,
-            http.post(access.url, data=body, headers=headers, ssl=self._tls, allow_redirects=False) as response,
+            http.post(url, data=body, headers=headers, ssl=self._tls, allow_redirects=False) as response,
         ):
             listener = Listener(access.dialect, response.content_type)
             answer = listener.feed(await response.read()) or listener.end()

@@ -11,14 +11,16 @@ from multidict import CIMultiDict
 
 from readback_proxy.base.offload import offload, size_of
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.net.model_access import ModelAccess, for_another_request
+from readback_proxy.credentials.own import NoCredential
+from readback_proxy.net.model_access import ModelAccess, Sign, for_another_request
 from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.decisions import DecisionReplayer, Turn
 from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, TrackedCall
-from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, parse_body, tolerating_errors
+from readback_proxy.taps.signatures import VOID, Signatures, covered
+from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, Refused, parse_body, tolerating_errors
 from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
 from readback_rules.conversation.providers import registry
@@ -41,6 +43,7 @@ class ModelTap(ConversationTap):
     ) -> None:
         super().__init__(config, intake, on_request)
         self._decisions, settings = decisions, config.settings
+        self._signatures = Signatures(settings)
         self._claims_origin = Base(settings.model_upstream).origin if settings.claims_by_agent_model else ""
 
     def inspector(
@@ -48,18 +51,37 @@ class ModelTap(ConversationTap):
     ) -> Inspector:
         if request.method != "POST":
             return Inspector()
+        fate = self._signatures.fate(request)
         if dialect := registry.of_path(path):
             enforces = records and self._config.mode == "enforce"
-            return _TurnInspector(
-                intake, request, names, dialect, records, enforces, self._decisions, self._claims_origin
-            )
+            if enforces and fate == "kept":
+                self._signatures.warn_of_no_corrections()
+            sign = self._signatures.own.sign if self._signatures.own and fate == "renewed" else None
+            uses = _Uses(self._decisions, "" if fate == "kept" else self._claims_origin, sign, fate != "kept")
+            return _TurnInspector(intake, request, names, dialect, records, enforces, uses)
         parent, _, last = path.rpartition("/")
         if last in _HISTORY_ENDPOINTS and (dialect := registry.of_path(parent)):
-            return _HistoryInspector(intake, request, names, dialect)
+            return Inspector() if fate == "kept" else _HistoryInspector(intake, request, names, dialect)
         unknown = Inspector()
         if records and not path.endswith(("/embeddings", "/moderations")):
             unknown.reading = "not_understood"
         return unknown
+
+    async def prepare(self, request: web.BaseRequest, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+        fate = self._signatures.fate(request)
+        signed = [item for item in headers.items() if item[0].lower() in covered(request)] if fate == "kept" else []
+        self.strip_run_names(headers)
+        headers.update(signed)
+        if fate == "renewed" and self._signatures.own:
+            try:
+                await self._signatures.own.sign(request.method, target, headers, body)
+            except NoCredential as why:
+                raise Refused(f"Readback cannot sign the request, which was not sent: {why}; {why.fix}.") from why
+
+    def check_answer(self, request: web.BaseRequest, answer: Response) -> None:
+        if answer.status == 403 and self._signatures.fate(request) == "void":
+            answer.release()
+            raise Refused(VOID)
 
     def strip_run_names(self, headers: CIMultiDict[str]) -> None:
         """Strip them from `baggage` too. The MCP tap keeps those, since its server may pass them to the FHIR proxy."""
@@ -67,6 +89,15 @@ class ModelTap(ConversationTap):
         members = ",".join(headers.popall("baggage", ())).split(",")
         if others := ",".join(member for member in members if not member.strip().startswith("readback.")):
             headers["baggage"] = others
+
+
+class _Uses(NamedTuple):
+    """What may be done with a request besides reading it."""
+
+    decisions: DecisionReplayer | None
+    claims_origin: str  # where the model is also asked to read the run's claims, if it is
+    sign: Sign | None
+    may_change: bool
 
 
 class _Parsed(NamedTuple):
@@ -117,14 +148,11 @@ class _TurnInspector(_HistoryInspector):
         dialect: Dialect,
         records: bool,
         enforces: bool,
-        decisions: DecisionReplayer | None,
-        claims_origin: str,
+        uses: _Uses,
     ) -> None:
-        """With `claims_origin`, the model there is also asked to read the run's claims."""
         super().__init__(intake, request, names, dialect)
         self.reading = "not_understood" if records else "other"
-        self._records, self._enforces, self._decisions = records, enforces, decisions
-        self._claims_origin = claims_origin
+        self._records, self._enforces, self._uses = records, enforces and uses.may_change, uses
         self._sent: tuple[str, CIMultiDict[str], bytes] | None = None
         self._content: object = None
         self._answer: Answer | None = None
@@ -137,7 +165,7 @@ class _TurnInspector(_HistoryInspector):
     async def on_request(self, body: bytes) -> bytes:
         if not self._records:
             self._intake.note_unread_request()
-        if not (self._enforces or self._intake.corrections.exist):
+        if not (self._enforces or (self._uses.may_change and self._intake.corrections.exist)):
             if self._records:
                 self._deferred_body = body
                 self._timer = asyncio.get_running_loop().call_later(_READ_DELAY, self._read_deferred)
@@ -185,19 +213,20 @@ class _TurnInspector(_HistoryInspector):
         return data
 
     def _keep_access(self, run: Run) -> None:
-        if self._claims_origin and self._sent and isinstance(self._content, dict):
-            url, headers = self._claims_origin + self._sent[0], for_another_request(self._sent[1])
+        if self._uses.claims_origin and self._sent and isinstance(self._content, dict):
+            url, headers = self._uses.claims_origin + self._sent[0], for_another_request(self._sent[1])
             asked = {name: self._content[name] for name in ("model", "anthropic_version") if name in self._content}
-            run.model_access = ModelAccess(self._dialect, asked, url, headers)
+            run.model_access = ModelAccess(self._dialect, asked, url, headers, self._uses.sign)
 
     def close(self) -> None:
         self._read_deferred()
         if self._asked:
             run = self._asked[0]
             run.in_flight -= 1
-            if self._decisions and self._sent and self._answer:  # only now, so that a replay cannot delay the agent
+            if self._uses.decisions and self._sent and self._answer:  # only now, so that no replay delays the agent
                 names = run.names._replace(run=run.name)
-                self._decisions.offer(Turn(self._dialect, *self._sent, self._answer, run.id, names), self._content)
+                turn = Turn(self._dialect, *self._sent, self._answer, run.id, names, self._uses.sign)
+                self._uses.decisions.offer(turn, self._content)
 
     def report_unread(self, why: str) -> None:
         run = self._asked[0] if self._asked else self._names

@@ -87,7 +87,7 @@ class Submissions:
             return error_response(
                 503, "throttled", "Too many runs wait to be checked. Send the transcript again later."
             )
-        listed = content if isinstance(content, list) else dig(content, "messages")
+        listed = content if isinstance(content, list) else dig(content, "messages") or dig(content, "contents")
         limits.check_messages(dicts(listed))
         if not isinstance(listed, list) or not (messages := transcripts.read(listed)):
             raise Unreadable('holds no messages; send {"messages": [{"role": ..., "content": ...}]}')

@@ -46,6 +46,10 @@ _REFUSALS: dict[Failure, tuple[int, str]] = {
 log = logging.getLogger("readback.taps")
 
 
+class Refused(Exception):
+    """The agent gets a 403 with this message."""
+
+
 class Inspector:
     """Reads one request and its answer, through hooks that are called in the order below. This base reads nothing."""
 
@@ -100,6 +104,14 @@ class Tap(ABC):
         """Keep Readback's headers from the upstream, since a run's name may identify a patient."""
         header_rules.without(headers, [name for name in headers if name.lower().startswith("x-readback-")])
 
+    async def prepare(self, request: web.BaseRequest, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+        """Make the headers ready for the upstream. May raise `Refused`."""
+        self.strip_run_names(headers)
+
+    def check_answer(self, request: web.BaseRequest, answer: Response) -> None:
+        """Release the answer and raise `Refused`, if Readback is the cause of the upstream's refusal."""
+        return
+
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
             self._count_request(self.name, "not_understood")
@@ -127,10 +139,14 @@ class Tap(ABC):
             if (changed := await inspector.on_request(body)) is not body:
                 body, headers = changed, header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
-        self.strip_run_names(headers)
-        inspector.on_send(target, headers, body)
         try:
+            await self.prepare(request, target, headers, body)
+            inspector.on_send(target, headers, body)
             answer = await self._upstream.send(request.method, target, headers, body)
+            self.check_answer(request, answer)
+        except Refused as refusal:
+            inspector.reading = "failed"
+            return _error(403, str(refusal))
         except FAILURES as problem:
             cause = type(problem.__cause__ or problem).__name__
             log.warning("a tap's upstream failed", extra={"tap": self.name, "error": cause})
@@ -224,5 +240,5 @@ def parse_body(request: web.BaseRequest, body: bytes) -> Any:
 
 def _error(status: int, message: str) -> web.Response:
     """Return an error in the form that the model providers' client libraries display."""
-    body = bodies.dump({"type": "error", "error": {"type": "api_error", "message": message}})
+    body = bodies.dump({"type": "error", "error": {"type": "api_error", "message": message}, "message": message})
     return web.Response(status=status, body=body, content_type="application/json")

@@ -12,7 +12,8 @@ from readback_rules.replay.comparison import Comparison, VocabularyLoader, in_wo
 from readback_rules.replay.run_writes import RunWrite, of_requested_write
 
 _TOKENS = re.compile(
-    rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
+    rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input|prompt_eval|eval)'
+    rb'(?:_tokens|Tokens|TokenCount|_count)" ?: ?(\d{1,12})'
 )
 _MAX_SHOWN = 4
 

@@ -10,18 +10,25 @@ import re
 from collections.abc import Container, Iterable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote
 
+from readback_rules.conversation.providers.registry import model_in
 from readback_rules.fhir.bodies import text
 
 NO_TYPE = "-"
+_OF_INVOKE = ("anthropic", "converse", "chat")
+_UNDERSCORE = re.compile("_([a-z])")
 _ANY = r"(?s).*"
 _FIELD = re.compile(r"([\w*-]+)(?:([=!:])(.+))?")
 # The allowed paths below `model_upstream`. Any other, such as an agent's or a session's, may keep state or run tools.
 _ROUTE = re.compile(
     r"(?:/(?:api|openai|anthropic|inference|models|v\d\w*|endpoints/openapi"
     r"|(?:deployments|projects|locations|publishers)/[^/]+))*"
-    r"/(?:chat/completions|responses|messages|models/[^/]+:(?:rawPredict|streamRawPredict))/?"
+    r"/(?:chat/completions|responses|messages|api/chat"
+    r"|models/[^/]+:(?:rawPredict|streamRawPredict|generateContent|streamGenerateContent)"
+    # Of Bedrock's ARNs, only those of models. That of a stored prompt may declare tools, or stand for an agent.
+    r"|model/(?:(?!arn:)|arn:[\w:-]+:(?:foundation-model|provisioned-model|(?:application-)?inference-profile)/)[^/]+"
+    r"/(?:converse|converse-stream|invoke|invoke-with-response-stream))/?"
 )
 # Model names are too many to list. Those that match this have built-in tools that the request does not show.
 _MODEL_WITH_TOOLS = re.compile(r"search|:online|compound|sonar|@preset/|^agents?[:/]", re.IGNORECASE)
@@ -44,14 +51,16 @@ def is_inert(form: str, body: Any, inert_answers: Container[str]) -> bool:
     if not isinstance(body, dict) or _MODEL_WITH_TOOLS.search(text(body, "model") or ""):
         return False
     follows = body.get("previous_response_id")
-    return (follows is None or (isinstance(follows, str) and follows in inert_answers)) and _has_shape(form, body)
+    is_known = follows is None or (isinstance(follows, str) and follows in inert_answers)
+    return is_known and any(_has_shape(shape, body) for shape in (_OF_INVOKE if form == "invoke" else [form]))
 
 
 def has_inert_envelope(target: str, headers: Iterable[tuple[str, str]]) -> bool:
     """Whether the route, query and headers are all allowed. `target` is what follows `model_upstream`."""
     path, _, query = target.partition("?")
     parameters = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
-    is_known = _ROUTE.fullmatch(path) is not None and parameters <= shapes()["query"][NO_TYPE].keys()
+    is_known = _ROUTE.fullmatch(unquote(path)) is not None and parameters <= shapes()["query"][NO_TYPE].keys()
+    is_known &= not _MODEL_WITH_TOOLS.search(model_in(path))
     return is_known and all(_is_inert_header(name.lower(), value) for name, value in headers)
 
 
@@ -83,7 +92,12 @@ def _has_shape(shape: str, node: dict[str, Any]) -> bool:
         return False
     given = {name: value for name, value in node.items() if name != "type" and value is not None and value != []}
     has_required = all(name in given for name, field in fields.items() if field.is_required)
-    return has_required and all(name in fields and _allows(fields[name], value) for name, value in given.items())
+    known = ((fields.get(_as_listed(shape, name)), value) for name, value in given.items())
+    return has_required and all(field is not None and _allows(field, value) for field, value in known)
+
+
+def _as_listed(shape: str, name: str) -> str:
+    return _UNDERSCORE.sub(lambda found: found[1].upper(), name) if shape.startswith("gemini") else name
 
 
 def _allows(field: Field, value: Any) -> bool:
