@@ -78,26 +78,26 @@ class Results:
         return " | ".join(figures)
 
 
-def side_by_side(server: int, folder: Path, rounds: int, seconds: float) -> None:
+def side_by_side(server: int, folder: Path, rounds: int, seconds: float, chosen: list[Traffic]) -> None:
     results, written = defaultdict(Results), Counter()
     with contextlib.ExitStack() as stack:
         doors = list(contenders.all_of_them(stack, server, folder))
         time.sleep(5)  # for the tap's vocabulary
-        for traffic in TRAFFIC:
+        for traffic in chosen:
             for _ in range(rounds):  # in turns, so that a noisy moment falls on all
                 for name, of_fhir, of_model in doors:
                     door = of_model if traffic.request is load.turn else of_fhir
                     results[traffic.name, name].take(door, traffic, server, seconds)
             written.update({name: results[traffic.name, name].requests * traffic.writes for name, _, _ in doors})
         for name, door, _ in doors:
-            if door.admin and (found := processes.verdicts(door.admin)) != {"confirmed": written[name]}:
+            if door.admin and (found := processes.verdicts(door.admin)) != +Counter(confirmed=written[name]):
                 sys.exit(f"{name} had {written[name]} writes, and its verdicts are {found}, so the figures are void.")
 
     print("| Traffic | Through | A second | CPU, µs | p50, ms | p99, ms | MiB | Extra reads |")
     print("|---|---|---:|---:|---:|---:|---:|---:|")
     for (traffic, name), result in results.items():
         print(f"| {traffic * (name == 'direct')} | {name} | {result.row()} |")
-    for traffic in ("Read", "Write"):
+    for traffic in (one.name for one in chosen if one.name in ("Read", "Write")):
         direct, theirs, ours = (results[traffic, name] for name in ("direct", "mitmproxy", "Readback, observe"))
         ratios = sorted(one / other for one, other in zip(ours.rates, theirs.rates, strict=True))
         added = (statistics.median(ours.latencies) - statistics.median(direct.latencies)) * 1e3
@@ -125,11 +125,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=2, help="the length of one round")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", choices=[traffic.name for traffic in TRAFFIC], help="one kind of traffic")
     options = parser.parse_args()
     print(f"{psutil.cpu_count()} cores, Python {platform.python_version()}")
     with processes.folder() as folder, processes.upstream(server := free_port()):
-        side_by_side(server, Path(folder), options.rounds, options.seconds)
-        starting(server, Path(folder))
+        chosen = [traffic for traffic in TRAFFIC if options.only in (None, traffic.name)]
+        side_by_side(server, Path(folder), options.rounds, options.seconds, chosen)
+        if not options.only:
+            starting(server, Path(folder))
 
 
 if __name__ == "__main__":
