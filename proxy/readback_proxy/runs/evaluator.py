@@ -17,6 +17,7 @@ from collections.abc import Callable, Collection, Iterable
 from msgspec.structs import replace
 
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.config.synonyms import Synonyms
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.following.from_calls import OrdersOfCalls
 from readback_proxy.ledger.queries import run_history
@@ -69,6 +70,7 @@ class Evaluator:
         self._evaluating: set[Run] = set()
         self._extracting: set[Run] = set()
         self._unread = 0  # characters
+        self._vocabulary: tuple[Synonyms, Vocabulary] | None = None
         self._with_rechecks: set[Run] = set()
         self._slots, self._loading = asyncio.Semaphore(_MAX_AT_ONCE), asyncio.Lock()
 
@@ -110,14 +112,18 @@ class Evaluator:
             )
 
     def ended(self, run: Run) -> None:
-        if run.count or run.texts or run.undecided:
+        """Also called once a run's texts are read, whether it has ended or not."""
+        if not run.is_blank or (self._is_in_fleet and (run.count or run.texts)):
             self.wake(run)
-        else:
+        elif not (run.is_open or run.texts):
             self._ledger.append(events.Closed(subject=run.id))
 
     async def vocabulary(self) -> Vocabulary:
         async with self._loading:
-            return await asyncio.to_thread(vocabulary, self._config.synonyms)
+            if self._vocabulary is None or self._vocabulary[0] is not self._config.synonyms:
+                synonyms = self._config.synonyms
+                self._vocabulary = synonyms, await asyncio.to_thread(vocabulary, synonyms)
+            return self._vocabulary[1]
 
     async def stop(self) -> None:
         for run in list(self._with_rechecks):
@@ -139,7 +145,7 @@ class Evaluator:
             self._fail(run)
         self._extracting.discard(run)
         _note_if_recorded(run)
-        self.wake(run)
+        self.ended(run)
 
     def _fail(self, run: Run) -> None:
         run.due = None
@@ -251,7 +257,10 @@ class Evaluator:
                 detail.traceparent = text.traceparent
                 event = events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 self._ledger.append(event)
-                run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle
+                if claims or text.source:
+                    run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle
+                else:
+                    run.blank_texts += 1
             self._drop_texts(run, 1)
 
     async def _orders(self, run: Run) -> list[Resource]:

@@ -70,6 +70,7 @@ class Run:
     seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
     unread: set[Unread] = field(default_factory=set)  # the unread parts that have a finding already
     done_elsewhere: set[Act] = field(default_factory=set)  # by tools that do not write to the FHIR server
+    blank_texts: int = 0  # how many of its subjects are texts with no claim
     due: float | None = None  # when its claims are evaluated, even if it has not ended
     wants_recheck: bool = False
     is_woken: asyncio.Event = field(default_factory=asyncio.Event)
@@ -97,6 +98,11 @@ class Run:
         for patient, is_sure in patients.items():
             if len(self.patients) < MAX_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has no call and no claim so far, and so nothing to evaluate."""
+        return self.count == self.blank_texts and not self.undecided
 
     @property
     def undecided(self) -> list[TrackedCall]:

@@ -20,6 +20,7 @@ _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
 _ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)
 _CODE = re.compile(r"(?:^<code>|^Code:\s*```py\w*)(.*?)(?:</code>|```|\Z)", re.M | re.S)
 _PROPOSES = re.compile(r"(?i)\?|\b(?:would|could|propos\w+|suggest\w*|example|confirm|approv\w+|draft)\b")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _LONGEST = 2**20
 _MAX_CALLS = 50
 
@@ -54,13 +55,13 @@ def _calls(said: str) -> list[Call]:
     if "Action Input:" in said and (action := _ACTION.search(said)):
         given = action[2].lstrip(" \n`").removeprefix("json")
         return [Call("", action[1], _body(given, 0)[0] or given.strip(" \n`"))]
-    if code := _CODE.search(said):
+    if ("<code>" in said or "```" in said) and (code := _CODE.search(said)):
         return [Call("", CODE, {"code": code[1].strip()})]
     return _requests(said)
 
 
 def _requests(said: str) -> list[Call]:
-    if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
+    if not any(method in said for method in _METHODS):  # far quicker to find
         return []
     calls, end = list[Call](), 0
     while len(calls) <= _MAX_CALLS and (request := _REQUEST.search(said, end)):

@@ -81,25 +81,28 @@ def links_back(question: Question) -> Iterator[str]:
     if question.follows:
         yield question.follows
     said = [place for place, message in enumerate(question.messages) if message.role == "assistant"]
-    for place in reversed(said[-_MAX_LINKS:]):
-        yield _link(question.messages, place, question.messages[place])
+    for turn, place in reversed(list(enumerate(said))[-_MAX_LINKS:]):
+        yield _link(question.messages, place, turn, question.messages[place])
     for place in reversed(said[-_MAX_LINKS:]):
         yield from _loose_link(question.messages[place])
 
 
 def links_on(question: Question, answer: Answer) -> list[str]:
     """What a request that goes on from this answer will be tied by."""
-    link = _link(question.messages, len(question.messages), answer.message)
+    turn = sum(message.role == "assistant" for message in question.messages)
+    link = _link(question.messages, len(question.messages), turn, answer.message)
     return [*filter(None, (answer.id, question.follows)), link, *_loose_link(answer.message)]
 
 
-def _link(messages: list[Message], place: int, said: Message) -> str:
+def _link(messages: list[Message], place: int, turn: int, said: Message) -> str:
     """Many conversations hold "Done.", so what has no id of its own is known by what led to it."""
     if said.calls and is_unique(said.calls[0].id):
         return digest(said.calls[0].id)  # which is also that call's key
     asked = next((message.text for message in messages[:place] if message.role == "user"), "")
-    turn = sum(message.role == "assistant" for message in messages[:place])
-    return digest(asked, turn, [(call.tool, call.arguments) for call in said.calls] or " ".join(said.text.split()))
+    if said.calls:
+        return digest(asked, turn, [(call.tool, call.arguments) for call in said.calls])
+    # Links stay in this process's memory, so its own hash will do, at a tenth of a digest's cost.
+    return str(hash((asked, turn, said.text.encode(errors="replace").translate(None, b" \t\r\n"))))
 
 
 def _loose_link(said: Message) -> list[str]:

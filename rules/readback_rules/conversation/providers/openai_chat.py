@@ -26,9 +26,13 @@ def message(said: dict[str, Any]) -> Message:
     role, content, replace = text(said, "role") or "", words(said.get("content")), setter(said, "content")
     if role in ("tool", "function"):
         return Message("tool", results=[Result(text(said, "tool_call_id") or "", content, None, replace)])
-    calls = [_call(call) for call in dicts(said.get("tool_calls"))]
-    calls += [_call({"function": older}) for older in dicts(said.get("function_call"))]
-    return Message(_ROLES.get(role, "user"), content, calls, replace=replace)
+    return Message(_ROLES.get(role, "user"), content, list(map(_call, _calls_in(said))), replace=replace)
+
+
+def _calls_in(said: Any) -> list[Body]:
+    if not isinstance(said, dict) or not (said.get("tool_calls") or said.get("function_call")):
+        return []
+    return dicts(said.get("tool_calls")) + [{"function": older} for older in dicts(said.get("function_call"))]
 
 
 def _call(call: dict[str, Any]) -> Call:
@@ -39,17 +43,18 @@ def _call(call: dict[str, Any]) -> Call:
 
 class Stream:
     def __init__(self) -> None:
-        self._head: dict[str, str] = {}
+        self._id = self._model = ""
         self._text: list[str] = []
         self._calls: list[tuple[Any, str, list[str], list[str]]] = []  # index, id, pieces of name and arguments
 
     def take(self, event: Any) -> Answer | None:
-        self._head |= {name: value for name in ("id", "model") if (value := text(event, name))}
-        for choice in (choice for choice in dicts(dig(event, "choices")) if not choice.get("index")):
+        self._id, self._model = text(event, "id") or self._id, text(event, "model") or self._model
+        for choice in dicts(event.get("choices")):
+            if choice.get("index"):
+                continue
             delta = choice.get("delta")
             self._text.append(words(dig(delta, "content")))
-            older = [{"function": function} for function in dicts(dig(delta, "function_call"))]
-            for call in dicts(dig(delta, "tool_calls")) + older:
+            for call in _calls_in(delta):
                 self._take_call(call)
             if reason := choice.get("finish_reason"):
                 return self.so_far(is_whole=reason not in _CUT_OFF)
@@ -58,7 +63,7 @@ class Stream:
     def so_far(self, is_whole: bool = False) -> Answer:
         calls = [Call(named, "".join(tool), parsed("".join(pieces))) for _, named, tool, pieces in self._calls]
         said = Message("assistant", "".join(self._text), calls)
-        return Answer(said, self._head.get("id", ""), self._head.get("model", ""), is_whole)
+        return Answer(said, self._id, self._model, is_whole)
 
     def _take_call(self, piece: dict[str, Any]) -> None:
         """Some servers give every call the index 0, or none, so a new id also begins a new call."""
