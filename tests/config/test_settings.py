@@ -7,8 +7,10 @@ import click
 import pytest
 
 from readback_proxy.base.errors import Problem
+from readback_proxy.cli import readback as root
 from readback_proxy.cli.options import with_settings
 from readback_proxy.config.loading import load
+from support import interface
 from support.product import readback
 
 UPSTREAM = "http://127.0.0.1:1/fhir"
@@ -51,6 +53,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     [
         ("setle: 5", "line 1: .setle.*did you mean settle"),
         ("settle: 5\nsettle: 6", "settle: it is set twice"),
+        ("severities:\n  altered: info\n  altered: warning", "line 3: this key is set twice"),
         ("settle: soon", "settle: .*give seconds"),
         ("settle: .nan", "settle: .*give seconds"),
         ("severities:\n\taltered: info", "line 2 is not valid YAML"),
@@ -72,12 +75,16 @@ def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
         (["--mode", "enforse"], "mode: .*give observe or enforce"),
         (["--severities", "alterd=info"], "severities: 'alterd' is not a kind"),
         (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),
+        (["--settle", "1", "--settle=2"], "--settle: it is given twice"),
+        (["--severities", "altered=info", "--severities", "altered=warning"], "altered is given two values"),
+        (["--write-tools", "put:Observation", "--write-tools", "put:Task"], "put is given two values"),
         (["--setle", "1"], "--settle"),
         (["--settle"], "See `readback serve --help`"),
     ],
 )
 async def test_a_wrong_setting_stops_start_up_with_one_line(folder, flags, problem):
-    result = await readback("serve", "--upstream", UPSTREAM, "--data-dir", folder, *flags)
+    upstream = () if "--upstream" in flags else ("--upstream", UPSTREAM)
+    result = await readback("serve", *upstream, "--data-dir", folder, *flags)
     assert (result.code, result.errors.count("\n"), folder.exists()) == (2, 1, False)
     assert re.search(problem, result.errors)
     assert "hunter2" not in result.errors
@@ -89,3 +96,19 @@ async def test_a_port_in_use_is_named(folder):
         result = await readback("serve", "--upstream", UPSTREAM, "--data-dir", folder, *flags)
     assert result.code == 2
     assert re.fullmatch(r"readback: listen: .*already in use.*choose another port\n", result.errors)
+
+
+def test_no_command_drops_a_repeated_flag():
+    tried = 0
+    for name, command in interface.commands().items():
+        for one in command.params:
+            if isinstance(one, click.Option) and not (one.multiple or one.is_bool_flag):
+                words, tried = [*name.split()[1:], one.opts[0], "1", one.opts[-1], "2"], tried + 1
+                with pytest.raises(click.UsageError, match="it is given twice"):
+                    root.resolve_command(click.Context(root), words)
+    assert tried > 300
+
+
+def test_a_wrapped_program_may_repeat_its_own_flags():
+    words = ["run", "--mode", "observe", "agent", "--mode", "a", "--mode", "b"]
+    assert root.resolve_command(click.Context(root), words)[2] == words[1:]

@@ -95,7 +95,7 @@ def fields(
         if name in seen:
             raise Problem(f"{name}: it is set twice ({where}); keep one")
         seen.add(name)
-        if (plain := _as_python(value)) not in (None, ""):
+        if (plain := _as_python(value, path)) not in (None, ""):
             yield name, plain, where
 
 
@@ -113,12 +113,17 @@ def read_records(key: str, path: Path, known: Collection[str]) -> Iterator[tuple
         yield {name: value for name, value, _ in fields(item, path, known, "field")}, where
 
 
-def _as_python(node: "yaml.Node", depth: int = 0) -> Any:
+def _as_python(node: "yaml.Node", path: Path, depth: int = 0) -> Any:
     """Convert a node to lists, dicts and strings. Scalars stay text, since YAML would read 1.10 as 1.1."""
     if node.tag.endswith(":null") or depth >= _MAX_DEPTH:
         return None
     if isinstance(node.value, str):
         return node.value.strip()
     if not is_mapping(node):
-        return [_as_python(item, depth + 1) for item in node.value]
-    return {str(key.value): _as_python(value, depth + 1) for key, value in node.value}
+        return [_as_python(item, path, depth + 1) for item in node.value]
+    found = {}
+    for key, value in node.value:
+        if str(key.value) in found:
+            raise Problem(f"{path}, line {key.start_mark.line + 1}: this key is set twice; keep one")
+        found[str(key.value)] = _as_python(value, path, depth + 1)
+    return found

@@ -75,8 +75,28 @@ class LazyCommands(click.Group):
             self.add_command(getattr(module, name.replace("-", "_")))
         return self.commands.get(cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        _refuse_repeats(ctx, name, command, rest)
+        return name, command, rest
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
         for heading, commands in _SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), purpose) for name, (_, purpose) in commands.items()])
+
+
+def _refuse_repeats(parent: click.Context, name: str | None, command: click.Command | None, args: list[str]) -> None:
+    """Refuse a repeated flag that takes one value, since click would keep the last and say nothing."""
+    if command is None:
+        return
+    ctx = click.Context(command, parent, name, resilient_parsing=True, **command.context_settings)
+    _, rest, given = command.make_parser(ctx).parse_args(list(args))
+    for one in given:
+        if isinstance(one, click.Option) and not (one.multiple or one.is_bool_flag) and given.count(one) > 1:
+            raise click.UsageError(f"{one.opts[-1]}: it is given twice, and takes one value; keep one.", ctx)
+    if isinstance(command, click.Group) and rest:
+        _refuse_repeats(ctx, rest[0], command.get_command(ctx, rest[0]), rest[1:])

@@ -10,7 +10,7 @@ import msgspec
 
 from readback_proxy.base import user_files
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.settings import Settings
+from readback_proxy.config.settings import Settings, as_mapping
 
 PREFIX = "READBACK_"
 
@@ -97,7 +97,7 @@ def _parse(value: str, setting: Setting) -> Any:
     if get_origin(setting.type) is tuple:
         return items
     if get_origin(setting.type) is dict:
-        return {key.strip(): severity.strip() for key, severity in (item.split("=") for item in items)}
+        return as_mapping(setting.key, ((key.strip(), to.strip()) for key, to in (item.split("=") for item in items)))
     if setting.meta.title == "SECONDS":
         return _seconds(value)
     if setting.type is float:

@@ -3,9 +3,10 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
@@ -75,6 +76,7 @@ _ratio = partial(_about, "RATIO", ge=0, le=1)
 _seconds = partial(_about, "SECONDS", ge=0, le=3600)
 _timeout = partial(_about, "SECONDS", gt=0, le=3600)
 
+_T = TypeVar("_T")
 _File = Path | None
 _List = tuple[str, ...]
 _Delays = tuple[Annotated[float, Meta(gt=0, le=7 * 86400)], ...]
@@ -371,12 +373,12 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     def risk_scales(self) -> dict[str, str]:
         try:
-            return scales.parse(self.risk_scale)
+            return as_mapping("risk_scale", (pair for one in self.risk_scale for pair in scales.parse([one]).items()))
         except ValueError as error:
             raise Problem(f"risk_scale: {error}") from error
 
     def tools(self) -> Tools:
-        writing = dict(map(write_tools.parse, self.write_tools))
+        writing = as_mapping("write_tools", map(write_tools.parse, self.write_tools))
         return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:
@@ -413,6 +415,15 @@ class Settings(Struct, kw_only=True, frozen=True):
 
 
 _DEFAULTS = Settings()
+
+
+def as_mapping(key: str, pairs: Iterable[tuple[str, _T]]) -> dict[str, _T]:
+    """Raise `Problem` if a setting's items give one name two values, of which a dict would keep only the last."""
+    found: dict[str, _T] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) != value:
+            raise Problem(f"{key}: {name or 'it'} is given two values; keep one")
+    return found
 
 
 def why_unsafe_for_secrets(url: str) -> str | None:
