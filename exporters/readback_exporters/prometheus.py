@@ -2,7 +2,8 @@
 
 import itertools
 from collections import Counter as Tally
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Literal, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
@@ -179,12 +180,14 @@ class Metrics:
         counter, gauge = self._counter, self._gauge
         self._sidecar = gauge("sidecar_info", "Always 1. Its labels identify this sidecar.", *_AGENT, *_LEDGER)
         self._mode = gauge("mode", "1 for the current mode, and 0 for the others.", "mode")
-        self._tapped = counter("tap_requests", "Tapped requests, by whether they were understood.", "tap", "reading")
+        self._tapped = counter(
+            "tap_requests", "Tapped requests, by whether they were understood.", "tap", "reading", "upstream"
+        )
         self._extractions = counter("extraction_failures", "Texts on which the model at claims_url failed.")
         requests = counter("requests", "The agent's requests, by the status that it got.", "traffic", "status")
         latency = self._histogram("request_duration", "Time from request to end of answer.", _LATENCIES, "traffic")
         reads = counter("extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status")
-        _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript"), _READINGS)
+        _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript"), _READINGS, [""])
         # The request path looks its series up in these, which is several times faster than `labels`.
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
         self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}
@@ -269,8 +272,12 @@ class Metrics:
         self._requests[traffic][min((status or 0) // 100, 5)].inc()
         self._latency[traffic].observe(seconds)
 
-    def on_tap(self, tap: str, reading: str) -> None:
-        self._tapped.labels(tap, reading).inc()
+    def on_tap(self, tap: str, reading: str, upstream: str = "") -> None:
+        self._tapped.labels(tap, reading, upstream).inc()
+
+    def of_tap(self, tap: str, upstream: str) -> Callable[[str, str], None]:
+        _start_at_zero(self._tapped, [tap], _READINGS, [upstream])
+        return partial(self.on_tap, upstream=upstream)
 
     def on_extraction_failure(self) -> None:
         self._extractions.inc()

@@ -112,3 +112,33 @@ def test_no_command_drops_a_repeated_flag():
 def test_a_wrapped_program_may_repeat_its_own_flags():
     words = ["run", "--mode", "observe", "agent", "--mode", "a", "--mode", "b"]
     assert root.resolve_command(click.Context(root), words)[2] == words[1:]
+
+
+def test_upstreams_have_names_in_flags_variables_and_the_file(tmp_path):
+    (tmp_path / "c.yaml").write_text("model_upstream: {a: 'http://a/x,y', b: http://old}\nreplay_key_file: {a: a.key}")
+    variables = {"READBACK_MODEL_UPSTREAM": "b=http://b, c=http://c", "READBACK_REPLAY_KEY_FILE": "/plain.key"}
+    settings = load({"config": str(tmp_path / "c.yaml"), "model_upstream": ["http://plain", "d=http://d"]}, variables)
+    found = {name: (one.model_upstream, one.replay_key_file) for name, one in settings.each("model_upstream").items()}
+    assert found == {
+        "": ("http://plain", tmp_path / "/plain.key"),
+        "a": ("http://a/x,y", tmp_path / "a.key"),
+        **{name: (f"http://{name}", None) for name in "bcd"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        ({"model_upstream": ["http://a", "http://b"]}, "model_upstream: it is given twice .*NAME=VALUE"),
+        ({"model_upstream": "a=http://a,a=http://b"}, "it is given twice for a"),
+        ({"model_upstream": "A-1=http://a"}, "'A-1' .*cannot be a name"),
+        ({"model_upstream": "a=llm"}, "for a, model_upstream: 'llm' is not an http"),
+        ({"model_upstream": "a=http://a,b=http://a/"}, "for b, model_upstream: another has the same URL"),
+        ({"model_upstream": "a=http://a,b=http://b"}, "model_listen of b: .*as in --model-listen b=127.0.0.1"),
+        ({"model_upstream": "a=http://a", "replay_key_file": "k"}, "replay_key_file: .*say whose it is, as in a="),
+        ({"mcp_upstream": "a=http://a", "mcp_listen": "b=127.0.0.1:1"}, "no mcp_upstream is named 'b'"),
+    ],
+)
+def test_a_fault_among_several_upstreams_is_named(flags, problem):
+    with pytest.raises(Problem, match=problem):
+        load({"upstream": UPSTREAM} | flags, {}).check_for_serving()

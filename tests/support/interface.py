@@ -35,7 +35,7 @@ def parse(line):
     name = max((name for name in known if words[: len(name.split())] == name.split()), key=len)
     assert not isinstance(known[name], click.Group), line
     given = known[name].make_context(name, words[len(name.split()) :]).params
-    load({key: value for key, value in given.items() if key in SETTINGS and isinstance(value, str)}, {})
+    load({key: value for key, value in given.items() if key in SETTINGS and value}, {})
     return name
 
 

@@ -138,6 +138,8 @@ async def model_server(tls=None):
 class Talk:
     """The harness's side of one conversation."""
 
+    tap = "model"
+
     def __init__(self, proxy, model, dialect="chat", run="run-1", stream=False, task=f"Look after {PATIENT}."):
         self.proxy, self.model, self.dialect, self.key = proxy, model, dialect, f"key-{uuid.uuid4().hex}"
         self.named = {"X-Readback-Run": run} if run else {}
@@ -153,7 +155,7 @@ class Talk:
         self.model.next[self.key] = text, calls
         body = self.body | {"input" if self.dialect == "responses" else "messages": self.history}
         url, headers = (
-            self.proxy.sidecar.taps["model"].url + PATHS[self.dialect],
+            self.proxy.sidecar.taps[self.tap].url + PATHS[self.dialect],
             {"Authorization": f"Bearer {self.key}"},
         )
         answer = await self.proxy.call("POST", url, body, headers | self.named)

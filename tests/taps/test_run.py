@@ -250,7 +250,20 @@ def test_each_sdk_gets_the_base_that_it_expects(surround, path, openai, anthropi
 )
 def test_one_providers_key_is_not_sent_to_another(surround, upstream, inherited, tapped):
     made = surround(inherited, ("model",), model_upstream=upstream)
-    assert [name for name, value in made.items() if value.startswith("http://127.0.0.1:8001")] == [tapped]
+    assert [name for name, value in made.items() if value.startswith("http://127.0.0.1:8001")] == [tapped, "MODEL_URL"]
+
+
+def test_of_several_models_a_variable_leads_only_to_the_one_that_it_led_to(surround):
+    urls = {"gpt": "https://api.openai.com/v1", "local": "https://llm.test/v1", "other": "https://llm.test/b/v1"}
+    given = {"named": {name: {"model_upstream": url} for name, url in urls.items()}}
+    taps = [f"model:{name}" for name in urls]
+    made = surround({}, taps, **given)
+    assert (made["OPENAI_BASE_URL"], "ANTHROPIC_BASE_URL" in made) == ("http://127.0.0.1:8001/v1", False)
+    assert made["MODEL_URL_LOCAL"] == "http://127.0.0.1:8002/v1"
+    made = surround(
+        {"OPENAI_BASE_URL": "https://else.test/v1", "ANTHROPIC_BASE_URL": "https://llm.test/b"}, taps, **given
+    )
+    assert (made["OPENAI_BASE_URL"], made["ANTHROPIC_BASE_URL"]) == ("https://else.test/v1", "http://127.0.0.1:8003/b")
 
 
 def test_the_bundle_holds_the_ca_the_users_roots_and_the_public_ones_and_no_key(surround, tmp_path):

@@ -19,7 +19,7 @@ from readback_proxy.app.sidecar_services import SidecarServices
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config import vocabulary
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.config.settings import Address, Settings
+from readback_proxy.config.settings import Address, Settings, label
 from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.ledger.storage.encryption import Keys
@@ -143,14 +143,14 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         taps: dict[str, Address] = {}
         listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
         tapping = _taps(config, services, metrics)
-        for tap in tapping:
+        for name, tap in tapping.items():
             stack.push_async_callback(tap.close)
             runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
             stack.push_async_callback(runner.cleanup)
             key = f"{tap.name}_listen"
-            taps[tap.name] = await listen(runner, key, Address.parse(key, tap.listen))
+            taps[name] = await listen(runner, key, Address.parse(key, tap.listen))
             if isinstance(tap, ConversationTap):  # Only the agent's own requests are intercepted.
-                listeners[tap.url] = taps[tap.name]
+                listeners[tap.url] = taps[name]
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
@@ -162,7 +162,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if config.mode != "passthrough":
             await asyncio.to_thread(vocabulary.prepare)
         admin.ready = True
-        yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, tapping)
+        yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, list(tapping.values()))
 
 
 async def serve(load: Callable[[], Settings]) -> None:
@@ -187,13 +187,16 @@ async def serve(load: Callable[[], Settings]) -> None:
     log.info("stopped")
 
 
-def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prometheus.Metrics) -> list[Tap]:
-    intake, decisions = (services.intake, services.decisions) if services else (None, None)
-    taps: list[Tap] = [ModelTap(config, intake, decisions, metrics.on_tap)] if config.settings.model_upstream else []
-    if config.settings.mcp_upstream:
-        taps.append(McpTap(config, intake, metrics.on_tap))
+def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prometheus.Metrics) -> dict[str, Tap]:
+    """Each upstream has a tap and a listener of its own, so no request or key can reach another."""
+    intake, decisions = (services.intake, services.decisions) if services else (None, {})
+    taps: dict[str, Tap] = {}
+    for name, its in config.each("model_upstream").items():
+        taps[label("model", name)] = ModelTap(its, intake, decisions.get(name), metrics.of_tap("model", name))
+    for name, its in config.each("mcp_upstream").items():
+        taps[label("mcp", name)] = McpTap(its, intake, metrics.of_tap("mcp", name))
     if config.settings.cds_upstream:
-        taps.append(CdsTap(config, services.suggestions if services else None, metrics.on_tap))
+        taps["cds"] = CdsTap(config, services.suggestions if services else None, metrics.on_tap)
     return taps
 
 

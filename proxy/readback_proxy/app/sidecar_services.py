@@ -123,7 +123,7 @@ class SidecarServices(Services):
 
         resumption = Resumption(config, self.ledger, self._check_reader, self.checker)
         self.work += [self.rechecker.resume, self._resume_following, self.runs.watch, self.watcher.work]
-        if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
+        if settings.each("model_upstream") or settings.each("mcp_upstream"):  # now, so that no tool result waits
             self.work.append(self.evaluator.vocabulary)
         self.work += [lambda: resumption.run(self.guard.remember), lambda: self.profile.read_version(reads)]
         self.work += [
@@ -153,7 +153,7 @@ class SidecarServices(Services):
         )
         stack.push_async_callback(self.shipper.close)
         stack.push_async_callback((attempts := SharedAttempts(channel, config, self.profile)).close)
-        if config.settings.model_upstream:
+        if config.settings.each("model_upstream"):
             self.work.append((corrections := SharedCorrections(channel, config.settings.fleet)).watch)
         return HubQuestions(self.ledger, self.shipper.is_heard), attempts, corrections
 
@@ -238,12 +238,12 @@ class SidecarServices(Services):
         config, ledger, settings = self._config, self.ledger, self._config.settings
         raise_finding = ReplayFindings(config, ledger, self._check_reader)
         self.mirror = Mirror(config, ledger, self._check_reader, raise_finding) if settings.shadow_upstream else None
-        self.decisions = (
-            DecisionReplayer(config, ledger, raise_finding, self.evaluator.vocabulary)
+        self.decisions = {
+            name: DecisionReplayer(of_model, ledger, raise_finding, self.evaluator.vocabulary)
+            for name, of_model in config.each("model_upstream").items()
             if settings.replay_decisions
-            else None
-        )
-        self._replays = [part for part in (self.mirror, self.decisions) if part]
+        }
+        self._replays = [part for part in (self.mirror, *self.decisions.values()) if part]
 
     def _build_rpc_server(self, hub: "HubQuestions") -> "RpcServer":
         from readback_proxy.fleet.rpc_server import RpcServer

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import certifi
 
 from readback_proxy.config.loading import PREFIX, SETTINGS
-from readback_proxy.config.settings import Address, Settings
+from readback_proxy.config.settings import Address, Settings, label
 from readback_proxy.taps.mitm import authority
 from readback_rules.fhir.addresses import Base, split_origin
 
@@ -29,7 +29,7 @@ def for_agent(
     environment = {name: value for name, value in inherited.items() if not _is_setting(name)}
     environment |= _urls(inherited, settings, fhir, taps)
     entries = re.split(r"[,\s]+", f"{inherited.get('no_proxy', '')},{inherited.get('NO_PROXY', '')}")
-    listeners = [address.local for address in (fhir, *(taps[tap] for tap in ("model", "mcp") if tap in taps))]
+    listeners = [fhir.local, *(address.local for tap, address in taps.items() if tap not in ("intercept", "cds"))]
     if proxy := taps.get("intercept"):
         bundle = scratch / "ca-bundle.pem"
         bundle.write_bytes(_ca_bundle(inherited, settings))
@@ -54,21 +54,28 @@ def _urls(
     inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address]
 ) -> dict[str, str]:
     urls = {"FHIR_BASE_URL": fhir.local.url + Base(settings.upstream).path, "READBACK_PROXY": fhir.local.url}
-    if model := taps.get("model"):  # OpenAI's clients take a base with the version in it, and Anthropic's one without
-        path = split_origin(settings.model_upstream)[1].rstrip("/")
+    models = {name: one.model_upstream for name, one in settings.each("model_upstream").items()}
+    for variable, name in _provider_variables(models, inherited).items():
+        # OpenAI's clients take a base with the version in it, and Anthropic's one without.
+        path = split_origin(models[name])[1].rstrip("/")
         paths = {"OPENAI_BASE_URL": path or "/v1", "ANTHROPIC_BASE_URL": path.removesuffix("/v1")}
-        urls |= {
-            name: model.local.url + paths[name] for name in _provider_variables(settings.model_upstream, inherited)
-        }
-    if mcp := taps.get("mcp"):
-        urls["MCP_URL"] = mcp.local.url + split_origin(settings.mcp_upstream)[1]
+        urls[variable] = taps[label("model", name)].local.url + paths[variable]
+    for tap in ("model", "mcp"):
+        for name, one in settings.each(f"{tap}_upstream").items():
+            path = split_origin(getattr(one, f"{tap}_upstream"))[1]
+            urls[f"{tap}_URL_{name}".upper().removesuffix("_")] = taps[label(tap, name)].local.url + path
     return urls
 
 
-def _provider_variables(upstream: str, inherited: Mapping[str, str]) -> list[str]:
-    """Return the variables to point at the model tap. One provider's API key must not be sent to the other."""
-    hosts = {name: (_host(usual), _host(inherited.get(name, ""))) for name, usual in _PROVIDERS.items()}
-    return [name for name, its in hosts.items() if _host(upstream) in its] or list(_PROVIDERS)
+def _provider_variables(models: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """Return the name of the upstream to point each variable at. One provider's key must not be sent to another."""
+    if len(models) == 1:
+        [(name, upstream)] = models.items()
+        hosts = {variable: (_host(usual), _host(inherited.get(variable, ""))) for variable, usual in _PROVIDERS.items()}
+        return dict.fromkeys([one for one, its in hosts.items() if _host(upstream) in its] or _PROVIDERS, name)
+    by_base = {Base(url).url.removesuffix("/v1"): name for name, url in models.items()}
+    bases = {one: Base(inherited.get(one) or usual).url.removesuffix("/v1") for one, usual in _PROVIDERS.items()}
+    return {variable: by_base[base] for variable, base in bases.items() if base in by_base}
 
 
 def _host(url: str) -> str:
@@ -77,7 +84,8 @@ def _host(url: str) -> str:
 
 def _no_proxy_entries(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:
     """NO_PROXY overrides the proxy variables, so drop each entry that could let a watched host bypass Readback."""
-    urls = (settings.upstream, *settings.upstream_aliases, settings.model_upstream, settings.mcp_upstream)
+    urls = [settings.upstream, *settings.upstream_aliases]
+    urls += [getattr(one, kind) for kind in ("model_upstream", "mcp_upstream") for one in settings.each(kind).values()]
     hosts = [(urlsplit(url).hostname or "").rstrip(".") for url in urls if url]
     if any(Address(host, 0).local.is_loopback for host in hosts):
         hosts += _LOOPBACK  # The agent could reach that server by any of these names.

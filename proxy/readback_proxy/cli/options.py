@@ -12,7 +12,7 @@ import click
 from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
-from readback_proxy.config.loading import SETTINGS, Setting, load
+from readback_proxy.config.loading import KIND_OF, SETTINGS, Setting, load
 
 if TYPE_CHECKING:
     from readback_proxy.credentials.credential import Credential
@@ -92,10 +92,7 @@ def with_settings(
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(config: str | None, **given: Any) -> Any:
-            flags = {"config": config}
-            for key in keys:
-                value = given.pop(key)
-                flags[key] = (",".join(value) or None) if isinstance(value, tuple) else value
+            flags = {"config": config} | {key: given.pop(key) for key in keys}
             load_settings = functools.partial(load, flags, dict(os.environ), SETTINGS if reloadable else keys)
             return command(load_settings if reloadable else load_settings(), **given)
 
@@ -112,8 +109,8 @@ def _flag(setting: Setting, shown: str | None) -> Callable[[Command], Command]:
     may_stand_alone: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if setting.default is False else {}
     return click.option(
         f"--{setting.key.replace('_', '-')}",
-        metavar=setting.meta.title,
-        multiple=isinstance(setting.default, tuple | dict),
+        metavar=f"{'[NAME=]' * (setting.key in KIND_OF)}{setting.meta.title}",
+        multiple=isinstance(setting.default, tuple | dict) or setting.key in KIND_OF,
         help=f"{setting.meta.description}{default}",
         **may_stand_alone,
     )

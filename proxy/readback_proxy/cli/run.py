@@ -47,7 +47,7 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     # The agent runs as this user, and could read a token's file. So this token stays in memory.
     given = load()
     token = "" if given.has_tokens else own_token.new()
-    defaults = _defaults(given, can_intercept=child.command() is not None) | {"admin_token": token}
+    defaults = _defaults(can_intercept=child.command() is not None) | {"admin_token": token}
     load = functools.partial(load, defaults=defaults)
     settings = load()
     settings.check_for_serving()
@@ -103,9 +103,8 @@ def _exit_code(seen: activity.Activity, agent_code: int) -> int:
     return agent_code or (UNDECIDED if has_gaps else 0)
 
 
-def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
-    keys = ["listen", "admin_listen"]
-    keys += [f"{tap}_listen" for tap in ("model", "mcp") if getattr(given, f"{tap}_upstream")]
+def _defaults(can_intercept: bool) -> dict[str, str]:
+    keys = ["listen", "admin_listen", "model_listen", "mcp_listen"]
     if can_intercept:
         keys.append("intercept_listen")
     return dict.fromkeys(keys, _ANY_PORT) | {"log_level": "warning"}

@@ -90,6 +90,10 @@ class RuntimeConfig:
         self.own_token = ""  # It is made only if the settings give no token.
         self.waiting_for_restart: list[str] = []
 
+    def each(self, kind: str) -> "dict[str, RuntimeConfig]":
+        """Return the configuration as it is for each upstream of a kind, by its name."""
+        return {name: _OfUpstream(self, one) if name else self for name, one in self.settings.each(kind).items()}
+
     def suppress(self, entries: Iterable[Entry]) -> None:
         """Replace the suppressions that people made in the console with those that these events record."""
         self.set_console_suppressions(one for entry in entries for one in overviews.suppressions_in(entry))
@@ -274,3 +278,13 @@ class RuntimeConfig:
     def _check_mode_is_possible(self, mode: Mode) -> None:
         if not self.has_ledger and mode != "passthrough":
             raise Conflict("mode: this proxy started without its ledger; repair the ledger, and restart")
+
+
+class _OfUpstream(RuntimeConfig):
+    """One upstream's settings and profile. All else is read from the whole, so that it follows each reload."""
+
+    def __init__(self, whole: RuntimeConfig, settings: Settings) -> None:
+        self._whole, self.settings, self.profile = whole, settings, Profile()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)

@@ -3,13 +3,14 @@
 import ipaddress
 import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
@@ -17,12 +18,21 @@ from readback_proxy.config import write_tools
 from readback_proxy.ledger.storage.database import Home, Postgres
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
+from readback_rules.fhir.addresses import canonical
 from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
 from readback_rules.risks import scales
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
+UPSTREAM_NAME = re.compile(r"[a-z][a-z0-9_]{0,31}")
+# The upstreams of which there may be several, and how the keys begin that each has for itself. None is inherited, so a
+# credential reaches only the upstream for which it was given.
+OWN_SETTINGS = {
+    "model_upstream": ("model_", "replay_key_file"),
+    "mcp_upstream": ("mcp_",),
+}
 _MODEL_EXAMPLE = "https://llm.example.org/v1"
+_TAP_EXAMPLES = {"model": _MODEL_EXAMPLE, "mcp": "https://tools.example.org/mcp", "cds": "http://127.0.0.1:8000"}
 _ELEMENT_PATH = re.compile(r"\w+(\[\d*\])?(\.\w+(\[\d*\])?)*")
 _THIS_MACHINE = {"localhost", "127.0.0.1", "0.0.0.0"}
 # The setting that turns on each way of signing in, and the settings of which exactly one must give its secret.
@@ -227,6 +237,30 @@ class Settings(Struct, kw_only=True, frozen=True):
     csv_file: Annotated[_File, _file("A file to append verdicts and findings to, as CSV.")] = None
     log_level: Annotated[_Level, _about("LEVEL", "How much to log: debug, info, warning or error.")] = "info"
 
+    named: dict[str, dict[str, Any]] = {}  # no setting: for each upstream's name, the values given as NAME=VALUE
+
+    def each(self, kind: str) -> "dict[str, Settings]":
+        """Return the settings as they are for each upstream of a kind, by its name. One may have the empty name."""
+        found = {"": self} if getattr(self, kind) else {}
+        keys = [key for key in self.__struct_fields__ if key.startswith(OWN_SETTINGS.get(kind, ()))]
+        for name, given in self.named.items():
+            if kind in given:
+                found[name] = replace(self, named={}, **{key: given.get(key, getattr(_DEFAULTS, key)) for key in keys})
+        return found
+
+    def _check_each(self, kind: str, check: "Callable[[Settings], object]") -> None:
+        each = self.each(kind)
+        if each and "" not in each and (given := self._changed(*OWN_SETTINGS[kind])):
+            raise Problem(f"{given[0]}: every {kind} has a name; say whose it is, as in {next(iter(each))}=...")
+        urls: dict[str, str] = {}
+        for name, settings in each.items():
+            try:
+                check(settings)
+                if urls.setdefault(canonical(getattr(settings, kind)), name) != name:
+                    raise Problem(f"{kind}: another has the same URL; keep one")
+            except Problem as problem:
+                raise Problem(f"for {name}, {problem}" if name else str(problem)) from problem
+
     @property
     def home(self) -> Home:
         """Where the ledger is: in PostgreSQL, or in a folder."""
@@ -285,11 +319,13 @@ class Settings(Struct, kw_only=True, frozen=True):
         self.check_for_shadow()
         if self.database:
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
-        if self.claims_by_agent_model and (self.claims_url or not self.model_upstream):
+        if self.claims_by_agent_model and (self.claims_url or not self.each("model_upstream")):
             raise Problem("claims_by_agent_model: it asks the model behind the tap; set model_upstream, not claims_url")
-        if self.replay_decisions and not self.model_upstream:
+        if self.replay_decisions and not self.each("model_upstream"):
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
-        self._require("replay_decisions", "replay_key_file")
+        for model in (self, *self.each("model_upstream").values()):
+            model._require("replay_decisions", "replay_key_file")
+        self._check_each("model_upstream", Settings._check_signing_for_model)
         self._check_signing_for_model()
         if self.aws_region and not listen.is_loopback:
             raise Problem("listen: Readback signs every request to it with its own AWS keys; keep it on loopback")
@@ -382,25 +418,27 @@ class Settings(Struct, kw_only=True, frozen=True):
         return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:
-        upstreams = {"listen": self.upstream, "admin_listen": ""}
-        examples = {"model": _MODEL_EXAMPLE, "mcp": "https://tools.example.org/mcp", "cds": "http://127.0.0.1:8000"}
-        for tap, example in examples.items():
-            self._require(f"{tap}_upstream", f"{tap}_listen")
-            if url := getattr(self, f"{tap}_upstream"):
-                _check_base(f"{tap}_upstream", url, example)
-                upstreams[f"{tap}_listen"] = url
+        listeners = {("listen", ""): self.listen, ("admin_listen", ""): self.admin_listen}  # by key and upstream
+        urls = [self.upstream]
+        for tap in _TAP_EXAMPLES:
+            if not (each := self.each(f"{tap}_upstream")):
+                self._require(f"{tap}_upstream", f"{tap}_listen")
+            self._check_each(f"{tap}_upstream", partial(_check_tap, tap))
+            listeners |= {(f"{tap}_listen", name): getattr(one, f"{tap}_listen") for name, one in each.items()}
+            urls += [getattr(one, f"{tap}_upstream") for one in each.values()]
         if self.intercept_listen:
-            upstreams["intercept_listen"] = ""
+            listeners["intercept_listen", ""] = self.intercept_listen
         taken: dict[Address, str] = {}
-        for key in upstreams:
-            address = Address.parse(key, getattr(self, key))
-            if address.port and (other := taken.setdefault(address, key)) != key:
-                raise Problem(f"{key}: it is the same as {other}; give it a port of its own")
-            for parts in map(urlsplit, upstreams.values()):
+        for (key, name), given in listeners.items():
+            whose = f"{key} of {name}" if name else key
+            example = f"as in --{key.replace('_', '-')} {name}{'=' * bool(name)}127.0.0.1:8090"
+            address = Address.parse(whose, given)
+            if address.port and (other := taken.setdefault(address, whose)) != whose:
+                raise Problem(f"{whose}: it is the same as {other}; give it a port of its own, {example}")
+            for parts in map(urlsplit, urls):
                 is_same_host = parts.hostname == address.host or {parts.hostname, address.host} <= _THIS_MACHINE
                 if is_same_host and parts.port == address.port:
-                    fix = f"choose another, as in --{key.replace('_', '-')} 127.0.0.1:8090"
-                    raise Problem(f"{key}: the upstream is at this very address; {fix}")
+                    raise Problem(f"{whose}: the upstream is at this very address; choose another, {example}")
 
     @property
     def has_tokens(self) -> bool:
@@ -415,6 +453,11 @@ class Settings(Struct, kw_only=True, frozen=True):
 
 
 _DEFAULTS = Settings()
+
+
+def label(what: str, name: str) -> str:
+    """Return how the log names an upstream's listener, such as `model` or `model:claude`."""
+    return f"{what}:{name}" if name else what
 
 
 def as_mapping(key: str, pairs: Iterable[tuple[str, _T]]) -> dict[str, _T]:
@@ -436,6 +479,10 @@ def why_unsafe_for_secrets(url: str) -> str | None:
     if not address.host or "@" in parts.netloc or parts.scheme not in ("http", "https"):
         return "it is not an http(s) URL without a user name"
     return None if parts.scheme == "https" or address.is_loopback else "a secret must not travel over plain http"
+
+
+def _check_tap(tap: str, settings: Settings) -> None:
+    _check_base(f"{tap}_upstream", getattr(settings, f"{tap}_upstream"), _TAP_EXAMPLES[tap])
 
 
 def _check_base(key: str, url: str, example: str = "https://fhir.example.org/r4") -> None:
