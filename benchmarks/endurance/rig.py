@@ -29,7 +29,8 @@ async def rigged(mode, *flags, has_own_token=True):
         with tempfile.TemporaryDirectory(prefix="readback-endurance-") as name:
             (token := Path(name, "token")).write_text("own-token-0123456789")
             own = ("--read-token-file", token) if has_own_token else ()
-            sidecar = Sidecar(http, Path(name), record.origin, mode, ("--settle", 2, "--run-idle", 10, *own, *flags))
+            idle = () if "--run-idle" in flags else ("--run-idle", 10)
+            sidecar = Sidecar(http, Path(name), record.origin, mode, ("--settle", 2, *idle, *own, *flags))
             try:
                 yield Rig(Path(name), record, sidecar, Agent(http, sidecar))
             finally:

@@ -279,13 +279,13 @@ async def test_the_servers_address_in_a_task_leads_to_the_overlay_in_any_spellin
     spellings = (f"{ehr.base}.", ehr.base.replace("http", "HTTP"), ehr.base.replace("/", "\\/"))
     (tmp_path / "tasks.jsonl").write_text("".join(f'{{"id": {n}, "at": "{one}"}}\n' for n, one in enumerate(spellings)))
     result = await readback(
-        "rerun", *flags, "--runs", 1, "--json", "--", *agent("place(5, base=task['at'].rstrip('.'))")
+        "rerun", *flags[:-2], "--runs", 1, "--json", "--", *agent("place(5, base=task['at'].rstrip('.'))")
     )
     assert (result.json["ordering_tasks"], ehr.writes) == (3, [])
 
 
 async def test_a_grader_that_breaks_fails_no_run(flags):
     result = await readback(
-        "rerun", *flags, "--runs", 1, "--grader", shlex.join(agent("1 / 0")), "--", *agent("place(5)")
+        "rerun", *flags[:-2], "--runs", 1, "--grader", shlex.join(agent("1 / 0")), "--", *agent("place(5)")
     )
     assert ("pass^1" in result.out, "ZeroDivisionError" in result.out) == (False, True)

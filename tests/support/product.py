@@ -161,7 +161,8 @@ async def started(*arguments, command=COMMAND, **options):
 @contextlib.asynccontextmanager
 async def as_process(upstream, folder, *flags, **options):
     log = folder.with_name("log")
-    arguments = ("--upstream", upstream, "--data-dir", folder, "--listen", ANY_PORT, "--admin-listen", ANY_PORT)
+    arguments = ("--upstream", upstream, "--data-dir", folder, "--listen", ANY_PORT)
+    arguments += () if "--admin-listen" in flags else ("--admin-listen", ANY_PORT)
     with log.open("wb") as sink:
         async with started("serve", *arguments, *flags, stdout=sink, stderr=sink, **options) as process:
             ready = await until(lambda: re.search('.*"ready".*\n', log.read_text()) or process.returncode is not None)

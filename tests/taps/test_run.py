@@ -139,7 +139,7 @@ async def test_a_suppressed_finding_does_not_fail_the_run(flags, bare, tmp_path)
 
 async def test_a_check_that_is_cut_short_is_no_pass(flags, bare):
     waits = ("--settle", "3600", "--drain-timeout", "0")
-    result = await readback(*flags, *waits, "--json", *agent(f"place({order()}, 'lose')"), env=bare)
+    result = await readback(*flags[:-2], *waits, "--json", *agent(f"place({order()}, 'lose')"), env=bare)
     assert (result.code, result.json["agent_exit_code"], result.json["verdicts"]) == (3, 0, {"pending": 1})
 
 

@@ -67,7 +67,7 @@ async def test_each_mcp_server_has_its_own_listener_and_is_checked(start, ehr):
             "jsonrpc": "2.0",
             "id": 1,
             "method": "tools/call",
-            "params": {"name": call.name, "arguments": call.arguments},
+            "params": {"name": call.tool, "arguments": call.arguments},
         }
         for name in ("honest", "lying"):
             await proxy.call("POST", proxy.sidecar.taps[f"mcp:{name}"].url, body, {"X-Readback-Run": name})

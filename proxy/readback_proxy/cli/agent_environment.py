@@ -54,17 +54,23 @@ def _urls(
     inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address]
 ) -> dict[str, str]:
     urls = {"FHIR_BASE_URL": fhir.local.url + Base(settings.upstream).path, "READBACK_PROXY": fhir.local.url}
-    models = {name: one.model_upstream for name, one in settings.each("model_upstream").items()}
+    models = _tapped("model", settings, taps)
     for variable, name in _provider_variables(models, inherited).items():
         # OpenAI's clients take a base with the version in it, and Anthropic's one without.
         path = split_origin(models[name])[1].rstrip("/")
         paths = {"OPENAI_BASE_URL": path or "/v1", "ANTHROPIC_BASE_URL": path.removesuffix("/v1")}
         urls[variable] = taps[label("model", name)].local.url + paths[variable]
     for tap in ("model", "mcp"):
-        for name, one in settings.each(f"{tap}_upstream").items():
-            path = split_origin(getattr(one, f"{tap}_upstream"))[1]
+        for name, url in _tapped(tap, settings, taps).items():
+            path = split_origin(url)[1]
             urls[f"{tap}_URL_{name}".upper().removesuffix("_")] = taps[label(tap, name)].local.url + path
     return urls
+
+
+def _tapped(tap: str, settings: Settings, taps: Mapping[str, Address]) -> dict[str, str]:
+    """Return the URL of each upstream that has a listener, by its name."""
+    each = settings.each(key := f"{tap}_upstream").items()
+    return {name: getattr(one, key) for name, one in each if label(tap, name) in taps}
 
 
 def _provider_variables(models: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
