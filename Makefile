@@ -45,7 +45,7 @@ pins: .venv/.has-pins
 
 # The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, micromamba,
 # and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks ai-sdk kubernetes monitoring fleet hl7)
+parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks clients ai-sdk kubernetes monitoring fleet hl7)
 
 # The tables in rules/readback_rules/fhir, from HL7's packages. The examples of STU3 and R4 include their definitions.
 HL7 = hl7.fhir.r4.examples@4.0.1 hl7.fhir.r5.core@5.0.0 hl7.fhir.r3.examples@3.0.2 hl7.terminology@7.0.1

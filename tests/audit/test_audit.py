@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from support import parts
 from support.fhir import lab, order
 from support.product import readback
 from support.talk import ACCEPTED, PATHS, create, streamed, transcript, whole
@@ -114,3 +115,15 @@ async def test_an_audit_that_could_check_nothing_does_not_pass(ehr, tmp_path):
     log.write_text(json.dumps([{"role": "model", "parts": [{"type": "new", "words": "I ordered warfarin."}]}]))
     other = await readback("audit", log, "--json", cwd=tmp_path)
     assert (other.code, other.json["conversations"], len(other.json["unreadable"])) == (2, 0, 1)
+
+
+async def test_langchains_dumps_are_read_by_audit_and_as_transcripts(ehr, proxy, tmp_path):
+    parts.need((python := parts.PARTS / "frameworks/bin/python").exists(), "LangChain: run `make parts`")
+    (log := tmp_path / "dumps.jsonl").write_text(parts.run(python, parts.ROOT / "tests/parts/langchain_dumps.py"))
+    await proxy.fhir("PUT Patient/p1", {"resourceType": "Patient", "id": "p1"})
+    audited = await readback("audit", log, "--upstream", ehr.base, "--json")
+    kinds = ["false_claim"] * 3 + ["false_success"] * 3
+    assert (audited.code, sorted(finding["kind"] for finding in audited.json["findings"])) == (1, kinds)
+    for number, line in enumerate(log.read_text().splitlines()):
+        assert (await proxy.submit(json.loads(line), f"run-{number}")).status == 202
+    assert await proxy.alarms() == [f"critical {kind}" for kind in kinds]

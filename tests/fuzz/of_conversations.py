@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import struct
+import zlib
 
 from fuzz.targets import in_pieces, json_in, target
 from readback_proxy.config.vocabulary import vocabulary
@@ -9,16 +11,17 @@ from readback_rules.claims import chart, extraction, reading
 from readback_rules.claims.verify import rulings
 from readback_rules.conversation import calls, evaluation, logs, mcp, notes, results, textual, threads
 from readback_rules.conversation.messages import Message, Result
-from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers import bedrock_invoke, gemini, ollama, registry
 from readback_rules.conversation.providers.listener import Listener
 from readback_rules.conversation.run_history import Record, Sent, Step
 from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir.bodies import Unreadable, dump
-from support import talk
+from support import forms, talk
 from support.fhir import PATIENT, order
 
 DIALECTS = (registry.CHAT, registry.RESPONSES, registry.ANTHROPIC)
+OTHERS = [forms.FORMS[name] for name in ("Gemini, as an array", "Ollama", "Bedrock Converse")]
 TOOLS = Tools({}, frozenset(), frozenset())
 FLAT = {"patient_reference": PATIENT, "medication_display": "warfarin", "dose_value": 5, "dose_unit": "mg", "days": 3}
 CALLS = [
@@ -62,10 +65,14 @@ def _history(dialect, call):
     return {"model": "m", "system": "Be careful.", "input" if dialect == "responses" else "messages": harness.history}
 
 
-@target(*(_history(dialect.name, call) for dialect in DIALECTS for call in CALLS))
+@target(
+    *(_history(dialect.name, call) for dialect in DIALECTS for call in CALLS),
+    *(form.request("Go.", [(CALLS[1], talk.ACCEPTED)]) for form in OTHERS),
+    [{"type": "ai", "data": {"content": "", "tool_calls": [{"name": "create", "args": FLAT, "id": "1"}]}}],
+)
 def question(data):
     content = json_in(data)
-    for dialect in DIALECTS:
+    for dialect in registry.DIALECTS:
         with contextlib.suppress(Unreadable):
             if found := registry.question(dialect, content):
                 assert all(isinstance(link, str) for link in threads.links_back(found))
@@ -75,25 +82,50 @@ def question(data):
             _take_in(logged.messages)
 
 
-def _heard(dialect, is_stream, pieces):
-    listener = Listener(dialect, "text/event-stream" * is_stream)
+def _heard(dialect, media_type, pieces):
+    listener = Listener(dialect, media_type)
     with contextlib.suppress(Unreadable):
         return next(filter(None, map(listener.feed, pieces)), None) or listener.end()
     return None
 
 
-@target(*(talk.whole(dialect.name, "Done.", CALLS[:1]) for dialect in DIALECTS))
+@target(
+    *(talk.whole(dialect.name, "Done.", CALLS[:1]) for dialect in DIALECTS),
+    *(form.whole("Done.", CALLS[1:2]) for form in OTHERS),
+)
 def whole_answer(data):
-    for dialect in DIALECTS:
-        if found := _heard(dialect, False, [data]):
+    for dialect in registry.DIALECTS:
+        if found := _heard(dialect, "", [data]):
             _take_in([found.message])
 
 
-@target(*(talk.events(dialect.name, "Done.", CALLS[3:]) for dialect in DIALECTS))
+@target(*(form.stream("Done.", CALLS[3:])[1] for form in OTHERS), forms.chunks([{"type": "ping"}])[1])
+def other_streams(data):
+    """Also in a frame whose checksums are right, since a changed byte would never get past those."""
+    for media_type, sent in (("application/x-ndjson", data), (forms.FRAMES, data), (forms.FRAMES, _framed(data))):
+        for dialect in (gemini.DIALECT, ollama.DIALECT, bedrock_invoke.DIALECT):
+            whole, split = (_heard(dialect, media_type, pieces) for pieces in ([sent], in_pieces(sent)))
+            assert (whole and whole.message.as_kept()) == (split and split.message.as_kept())
+
+
+def _framed(data):
+    head = min(int.from_bytes(data[4:8]), len(data[12:]))
+    start = struct.pack(">II", len(data[12:]) + 16, head)
+    whole = start + struct.pack(">I", zlib.crc32(start)) + data[12:]
+    return whole + struct.pack(">I", zlib.crc32(whole))
+
+
+@target(
+    *(talk.events(dialect.name, "Done.", CALLS[3:]) for dialect in DIALECTS),
+    forms.gemini_events("Done.", CALLS[3:]),
+    [forms.gemini_answer([{"functionCall": {"name": "a", "partialArgs": [{"jsonPath": "$.b[0]", "numberValue": 1}]}}])],
+    [{kind: event} for kind, event in forms.converse_events("Done.", CALLS[3:])],
+    [forms.ollama_whole("Done.", CALLS[3:])],
+)
 def answer_events(data):
     if isinstance(events := json_in(data), list):
-        for dialect in DIALECTS:
-            if found := _heard(dialect, True, [b"data: %b\n\n" % dump(event) for event in events]):
+        for dialect in registry.DIALECTS:
+            if found := _heard(dialect, forms.EVENTS, [b"data: %b\n\n" % dump(event) for event in events]):
                 _take_in([found.message])
 
 
@@ -109,7 +141,7 @@ def event_stream(data):
     assert b"".join(event.raw for event in streamed) == data
     assert [event.data for event in streamed if event.data] == [event.data for event in whole if event.data]
     for dialect in DIALECTS:
-        _heard(dialect, True, in_pieces(data))
+        _heard(dialect, forms.EVENTS, in_pieces(data))
 
 
 @target(

@@ -41,7 +41,9 @@ class Proxy:
         request = self.http.request(method, URL(url, encoded=True), data=data, headers=headers, allow_redirects=False)
         async with request as answer:
             raw = await answer.read()
-        content = json.loads(raw) if raw and "json" in answer.content_type and raw[:1] == b"{" else None
+        content = (
+            json.loads(raw) if raw and "json" in answer.content_type.replace("ndjson", "") and raw[:1] == b"{" else None
+        )
         return SimpleNamespace(status=answer.status, headers=answer.headers, body=raw, json=content)
 
     async def fhir(self, request, body=None, headers=None):

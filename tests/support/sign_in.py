@@ -85,9 +85,9 @@ def aws_keys(folder, secret=AWS_SECRET):
     return folder / "aws"
 
 
-async def check_aws_signature(request):
+async def check_aws_signature(request, service="healthlake"):
     """For `Ehr.on_read` and `on_write`. Like AWS, it quotes the canonical request when it refuses."""
-    pattern = rf"AWS4-HMAC-SHA256 Credential={AWS_KEY}/(\d{{8}}/eu-west-2/healthlake/aws4_request), "
+    pattern = rf"AWS4-HMAC-SHA256 Credential={AWS_KEY}/(\d{{8}}/eu-west-2/{service}/aws4_request), "
     pattern += r"SignedHeaders=(\S+), Signature=(\w+)"
     if not (signed := re.fullmatch(pattern, request.headers.get("Authorization", ""))):
         return outcome(403, **{"x-amzn-ErrorType": "MissingAuthenticationTokenException"})

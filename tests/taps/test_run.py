@@ -246,11 +246,24 @@ def test_each_sdk_gets_the_base_that_it_expects(surround, path, openai, anthropi
         ("https://api.openai.com/v1", {}, "OPENAI_BASE_URL"),
         ("https://api.anthropic.com", {"OPENAI_BASE_URL": "https://llm.test/v1"}, "ANTHROPIC_BASE_URL"),
         ("https://llm.test/v1", {"OPENAI_BASE_URL": "https://llm.test/v1"}, "OPENAI_BASE_URL"),
+        ("https://generativelanguage.googleapis.com/v1beta", {}, "GOOGLE_GEMINI_BASE_URL"),
+        ("https://generativelanguage.googleapis.com/v1beta/openai", {}, "OPENAI_BASE_URL ANTHROPIC_BASE_URL"),
+        ("https://europe-west2-aiplatform.googleapis.com", {}, "GOOGLE_VERTEX_BASE_URL ANTHROPIC_VERTEX_BASE_URL"),
+        (
+            "https://bedrock-runtime.eu-west-2.amazonaws.com",
+            {},
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME ANTHROPIC_BEDROCK_BASE_URL",
+        ),
+        ("http://llm.test:7000", {"OLLAMA_HOST": "llm.test:7000"}, "OLLAMA_HOST OPENAI_BASE_URL ANTHROPIC_BASE_URL"),
+        ("https://llm.test", {}, "OPENAI_BASE_URL ANTHROPIC_BASE_URL"),
     ],
 )
 def test_one_providers_key_is_not_sent_to_another(surround, upstream, inherited, tapped):
     made = surround(inherited, ("model",), model_upstream=upstream)
-    assert [name for name, value in made.items() if value.startswith("http://127.0.0.1:8001")] == [tapped, "MODEL_URL"]
+    assert [name for name, value in made.items() if value.startswith("http://127.0.0.1:8001")] == [
+        *tapped.split(),
+        "MODEL_URL",
+    ]
 
 
 def test_of_several_models_a_variable_leads_only_to_the_one_that_it_led_to(surround):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import certifi
 
+from readback_proxy.cli import model_variables
 from readback_proxy.config.loading import PREFIX, SETTINGS
 from readback_proxy.config.settings import Address, Settings, label
 from readback_proxy.taps.mitm import authority
@@ -17,7 +18,6 @@ from readback_rules.fhir.addresses import Base, split_origin
 
 CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE",
                 "GIT_SSL_CAINFO", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS", "DENO_CERT")  # fmt: skip
-_PROVIDERS = {"OPENAI_BASE_URL": "https://api.openai.com", "ANTHROPIC_BASE_URL": "https://api.anthropic.com"}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
@@ -55,11 +55,9 @@ def _urls(
 ) -> dict[str, str]:
     urls = {"FHIR_BASE_URL": fhir.local.url + Base(settings.upstream).path, "READBACK_PROXY": fhir.local.url}
     models = _tapped("model", settings, taps)
-    for variable, name in _provider_variables(models, inherited).items():
-        # OpenAI's clients take a base with the version in it, and Anthropic's one without.
-        path = split_origin(models[name])[1].rstrip("/")
-        paths = {"OPENAI_BASE_URL": path or "/v1", "ANTHROPIC_BASE_URL": path.removesuffix("/v1")}
-        urls[variable] = taps[label("model", name)].local.url + paths[variable]
+    for variable, name in model_variables.chosen(models, inherited).items():
+        keeps_signature = "intercept" in taps and not settings.each("model_upstream")[name].model_aws_region
+        urls[variable] = model_variables.url(variable, models[name], taps[label("model", name)], keeps_signature)
     for tap in ("model", "mcp"):
         for name, url in _tapped(tap, settings, taps).items():
             path = split_origin(url)[1]
@@ -71,21 +69,6 @@ def _tapped(tap: str, settings: Settings, taps: Mapping[str, Address]) -> dict[s
     """Return the URL of each upstream that has a listener, by its name."""
     each = settings.each(key := f"{tap}_upstream").items()
     return {name: getattr(one, key) for name, one in each if label(tap, name) in taps}
-
-
-def _provider_variables(models: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
-    """Return the name of the upstream to point each variable at. One provider's key must not be sent to another."""
-    if len(models) == 1:
-        [(name, upstream)] = models.items()
-        hosts = {variable: (_host(usual), _host(inherited.get(variable, ""))) for variable, usual in _PROVIDERS.items()}
-        return dict.fromkeys([one for one, its in hosts.items() if _host(upstream) in its] or _PROVIDERS, name)
-    by_base = {Base(url).url.removesuffix("/v1"): name for name, url in models.items()}
-    bases = {one: Base(inherited.get(one) or usual).url.removesuffix("/v1") for one, usual in _PROVIDERS.items()}
-    return {variable: by_base[base] for variable, base in bases.items() if base in by_base}
-
-
-def _host(url: str) -> str:
-    return split_origin(url)[0].partition("://")[2].lower().removesuffix(":443")
 
 
 def _no_proxy_entries(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:
