@@ -83,7 +83,7 @@ class AmazonFrames:
             if zlib.crc32(frame[:-4]) != int.from_bytes(frame[-4:]):
                 raise Unreadable("has a damaged event")
             try:
-                kind, payload = _event_type(frame[12 : 12 + head]), frame[12 + head : -4]
+                kind, payload = _event_type(frame[12 : 12 + head]), frame[12 + head : -4] or b"true"
                 is_chunk = kind == b"chunk"
                 yield (
                     base64.b64decode(text(load(payload), "bytes") or "") if is_chunk else b'{"%b":%b}' % (kind, payload)
@@ -101,4 +101,4 @@ def _event_type(headers: bytes) -> bytes:
         if name == b":event-type":
             return headers[at : at + size]
         at += size
-    return b"exception"
+    return b"error"  # whose frame has other headers
