@@ -102,7 +102,8 @@ def whole_answer(data):
 @target(*(form.stream("Done.", CALLS[3:])[1] for form in OTHERS), forms.chunks([{"type": "ping"}])[1])
 def other_streams(data):
     """Also in a frame whose checksums are right, since a changed byte would never get past those."""
-    for media_type, sent in (("application/x-ndjson", data), (forms.FRAMES, data), (forms.FRAMES, _framed(data))):
+    types = ("application/x-ndjson", "application/json", forms.FRAMES, forms.FRAMES)
+    for media_type, sent in zip(types, (data, data, data, _framed(data)), strict=True):
         for dialect in (gemini.DIALECT, ollama.DIALECT, bedrock_invoke.DIALECT):
             whole, split = (_heard(dialect, media_type, pieces) for pieces in ([sent], in_pieces(sent)))
             assert (whole and whole.message.as_kept()) == (split and split.message.as_kept())

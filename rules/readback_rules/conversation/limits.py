@@ -9,6 +9,7 @@ LARGEST = 32 * 2**20
 MAX_VALUES = 500_000
 MAX_MESSAGES = 10_000
 MAX_CALLS = 2000
+MAX_EVENTS = 200_000  # of a stream
 
 
 def check_size(size: int) -> None:

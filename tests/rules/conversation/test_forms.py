@@ -8,7 +8,7 @@ import pytest
 from readback_rules.conversation import logs, threads
 from readback_rules.conversation.providers import gemini, registry, transcripts
 from readback_rules.conversation.providers.listener import Listener
-from readback_rules.fhir.bodies import Unreadable
+from readback_rules.fhir.bodies import TooLarge, Unreadable
 from readback_rules.replay import decisions, inert
 from support import forms, talk
 from support.forms import FORMS
@@ -57,6 +57,16 @@ def test_an_answer_is_whole_only_for_a_known_reason(name, usual, other):
     body = json.dumps(FORMS[name].whole("Done.", [])).encode()
     assert heard(name, "", [body.replace(usual.encode(), other.encode())]) == ("Done.", [], False)
     assert decisions.tokens(body) == 700
+
+
+def test_lines_are_read_whatever_their_media_type():
+    assert heard("Ollama", "application/json", [FORMS["Ollama"].stream("Done.", [])[1]]) == ("Done.", [], True)
+
+
+@pytest.mark.parametrize(("media_type", "unit"), [("application/x-ndjson", b"\n"), ("application/json", b'[""')])
+def test_a_stream_of_too_many_parts_is_not_read(media_type, unit):
+    with pytest.raises(TooLarge, match="has more than"):
+        heard("Gemini", media_type, [unit * 2**18])
 
 
 def test_a_frame_with_a_wrong_checksum_ends_the_reading():

@@ -17,7 +17,7 @@ def question(body: Body) -> Question:
 def answer(body: Body) -> Answer | None:
     if not isinstance(said := dig(body, "output", "message"), dict):
         return None
-    return Answer(message({**said, "role": "assistant"}), is_whole=body.get("stopReason") in _FINISHED)
+    return Answer(message({**said, "role": "assistant"}), is_whole=body.get("stopReason", "end_turn") in _FINISHED)
 
 
 def message(said: Body) -> Message:

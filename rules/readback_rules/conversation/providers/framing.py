@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from typing import Protocol
 
+from readback_rules.conversation import limits
 from readback_rules.conversation.messages import load
 from readback_rules.conversation.server_sent_events import Splitter
-from readback_rules.fhir.bodies import Unreadable, text
+from readback_rules.fhir.bodies import TooLarge, Unreadable, text
 
 _PRELUDE = struct.Struct(">III")  # the length of the frame, that of its headers, and their checksum
 _VALUE_SIZES = (0, 0, 1, 2, 4, 8, None, None, 8, 16)  # by a header's type; None where the value begins with its length
+_MAX_HEADERS = 16
 _OUTSIDE, _IN_STRING = re.compile(rb'[{}"]'), re.compile(rb'["\\]')
 
 
@@ -27,7 +29,12 @@ def of(media_type: str, start: bytes) -> Framing | None:
         return ServerSent()
     if "amazon.eventstream" in media_type:
         return AmazonFrames()
-    return Objects() if "ndjson" in media_type or start.lstrip()[:1] == b"[" else None
+    return Lines() if "ndjson" in media_type else Array() if start.lstrip()[:1] == b"[" else None
+
+
+def of_unlabelled(body: bytes) -> Framing | None:
+    """Lines that came as plain JSON. No single document has a line break between two objects."""
+    return Lines() if b"}\n{" in body or b"}\r\n{" in body else None
 
 
 class ServerSent:
@@ -38,13 +45,30 @@ class ServerSent:
         return (event.data for event in self._splitter.feed(chunk) + (self._splitter.end() if is_last else []))
 
 
-class Objects:
-    """JSON objects in a row, whatever stands between them: Ollama's lines, and the items of Gemini's array."""
+class Lines:
+    def __init__(self) -> None:
+        self._held = bytearray()
+
+    def feed(self, chunk: bytes, is_last: bool) -> Iterator[bytes]:
+        searched = len(self._held)
+        self._held += chunk + b"\n" * is_last
+        while (end := self._held.find(b"\n", searched)) >= 0:
+            line, searched = bytes(self._held[:end]), 0
+            del self._held[: end + 1]
+            yield line
+
+
+class Array:
+    """The objects of a JSON array, each as soon as it ends."""
 
     def __init__(self) -> None:
         self._held, self._at, self._depth, self._is_in_string = bytearray(), 0, 0, False
+        self._marks = 0
 
     def feed(self, chunk: bytes, is_last: bool) -> Iterator[bytes]:
+        self._marks += sum(map(chunk.count, b'{}"\\'))
+        if self._marks > limits.MAX_VALUES:
+            raise TooLarge(f"has more than {limits.MAX_VALUES:,} braces and quotes")
         self._held += chunk
         while found := (_IN_STRING if self._is_in_string else _OUTSIDE).search(self._held, self._at):
             mark, self._at = found[0], found.end()
@@ -94,7 +118,9 @@ class AmazonFrames:
 
 def _event_type(headers: bytes) -> bytes:
     at = 0
-    while at < len(headers):
+    for _ in range(_MAX_HEADERS):
+        if at >= len(headers):
+            break
         name, at = headers[at + 1 : at + 1 + headers[at]], at + 2 + headers[at]
         if (size := _VALUE_SIZES[headers[at - 1]]) is None:
             size, at = int.from_bytes(headers[at : at + 2]), at + 2

@@ -22,7 +22,7 @@ def answer(body: Body) -> Answer | None:
     if "candidates" not in body and "promptFeedback" not in body:
         return None
     stream = Stream()
-    return stream.take(body) or stream.so_far()
+    return stream.take(body) or stream.so_far(is_whole=bool(body.get("candidates")))
 
 
 def messages(contents: list[Body]) -> list[Message]:

@@ -17,7 +17,7 @@ class Listener:
         self._stream = dialect.stream()
         self._framing: framing.Framing | None = None
         self._kept: list[bytes] = []
-        self._size = 0
+        self._size = self._events = 0
         self._has_begun = False
         self.is_done = False
 
@@ -44,7 +44,7 @@ class Listener:
         if self.is_done:
             return None
         body = b"" if self._framing else bodies.decompress(b"".join(self._kept), self._encoding, limits.LARGEST)
-        if frames := self._framing or framing.of(self._media_type, body):
+        if frames := self._framing or framing.of(self._media_type, body) or framing.of_unlabelled(body):
             found = self._take(frames.feed(body, is_last=True))
             if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
                 found = self._done(part)
@@ -57,6 +57,9 @@ class Listener:
 
     def _take(self, events: Iterable[bytes]) -> Answer | None:
         for event in events:
+            self._events += 1
+            if self._events > limits.MAX_EVENTS:
+                raise bodies.TooLarge(f"has more than {limits.MAX_EVENTS:,} events")
             if event.strip() == b"[DONE]" and self._dialect is registry.CHAT:  # from a server that gives no reason
                 found = self._stream.so_far()
                 return self._done(Answer(found.message, found.id, found.model))

@@ -16,7 +16,7 @@ def answer(body: Body) -> Answer | None:
     if not isinstance(body.get("message"), dict):
         return None
     stream = Stream()
-    return stream.take(body) or stream.so_far()
+    return stream.take(body) or stream.so_far(is_whole="done" not in body)
 
 
 def messages(items: list[Body]) -> list[Message]:
