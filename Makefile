@@ -43,9 +43,9 @@ pins: .venv/.has-pins
 	$(COMPILE) --extra aws --extra grpc --extra postgres pyproject.toml --output-file deploy/requirements.txt
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
-# The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, micromamba,
+# The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, Go, micromamba,
 # and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks clients ai-sdk kubernetes monitoring fleet hl7)
+parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks clients ai-sdk instrumented otel-js collector kubernetes monitoring fleet hl7)
 
 # The tables in rules/readback_rules/fhir, from HL7's packages. The examples of STU3 and R4 include their definitions.
 HL7 = hl7.fhir.r4.examples@4.0.1 hl7.fhir.r5.core@5.0.0 hl7.fhir.r3.examples@3.0.2 hl7.terminology@7.0.1
@@ -78,6 +78,11 @@ $(BIN)/python:
 .parts/%/.done: tests/parts/%/package.json
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --no-audit --no-fund --ignore-scripts --loglevel=error
+	@touch $@
+
+# It is not optimised, since that builds faster.
+.parts/collector/.done: $(wildcard tests/parts/collector/*)
+	cd $(<D) && CGO_ENABLED=0 go build -buildvcs=false -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o "$(CURDIR)/$(@D)/otelcol"
 	@touch $@
 
 MAVEN = mvn --batch-mode --quiet

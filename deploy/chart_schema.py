@@ -20,6 +20,7 @@ DURATION = {"type": "string", "pattern": r"^(\d+[dhms])+$"}
 NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
 
 SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
+SET_BY_CHART |= {"otlp_listen"}
 SET_BY_CHART |= {"model_listen", "mcp_listen", "cds_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
 _PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream", "cds_upstream"), r"^https?://[^/@]+(/|$)")
 _PATTERNS["quiet_until"] = r"^(\d{4}[-/]\d\d[-/]\d\d.*|\d\d? [A-Za-z]{3} \d{4})?$"
@@ -93,8 +94,8 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
     suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
     rulePacks=LABELS | {"propertyNames": {"pattern": r"^rules-[\w-]+\.yaml$"}},
     sidecar=fields(
-        **dict.fromkeys(("enabled", "native"), FLAG),
-        **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort", "cdsPort"), PORT),
+        **dict.fromkeys(("enabled", "native", "receivesTraces"), FLAG),
+        **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort", "cdsPort", "otlpPort"), PORT),
         **dict.fromkeys(("env", "volumeMounts"), LIST),
         resources=MAP,
     ),

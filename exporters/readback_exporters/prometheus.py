@@ -82,6 +82,7 @@ _ROLE_LEVELS = {"alone": _SIDECAR_LEVELS, "sidecar": _SIDECAR_LEVELS | _SHIPPING
 
 Role = Literal["alone", "sidecar", "hub"]  # "alone" is a sidecar that is in no fleet
 SetAside = Literal["unreadable", "key", "chain"]
+SpanReading = Literal["read", "unread", "duplicate", "ignored", "rejected"]
 Cap = Literal[
     "connections",
     "request_bytes",
@@ -94,6 +95,7 @@ Cap = Literal[
     "whereabouts",
     "open_runs",
     "waiting_runs",
+    "waiting_spans",
     "sightings",
     "calls",
     "conversation_size",
@@ -187,12 +189,14 @@ class Metrics:
         requests = counter("requests", "The agent's requests, by the status that it got.", "traffic", "status")
         latency = self._histogram("request_duration", "Time from request to end of answer.", _LATENCIES, "traffic")
         reads = counter("extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status")
-        _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript"), _READINGS, [""])
+        _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript", "otlp"), _READINGS, [""])
+        self._spans = counter("received_spans", "Spans and events that came by OTLP, by their fate.", "reading")
+        _start_at_zero(self._spans, get_args(SpanReading))
         # The request path looks its series up in these, which is several times faster than `labels`.
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
         self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}
         self._reads = {purpose: [reads.labels(purpose, c) for c in _CLASSES] for purpose in ("earlier", "follow_up")}
-        return [self._sidecar, self._mode, self._tapped, self._extractions, requests, latency, reads]
+        return [self._sidecar, self._mode, self._tapped, self._spans, self._extractions, requests, latency, reads]
 
     def _define_hub_metrics(self) -> list[Collector]:
         self._hub = self._gauge("hub_info", "Always 1. Its labels identify this hub's ledger.", *_LEDGER)
@@ -278,6 +282,9 @@ class Metrics:
     def of_tap(self, tap: str, upstream: str) -> Callable[[str, str], None]:
         _start_at_zero(self._tapped, [tap], _READINGS, [upstream])
         return partial(self.on_tap, upstream=upstream)
+
+    def on_spans(self, reading: SpanReading, count: int) -> None:
+        self._spans.labels(reading).inc(count)
 
     def on_extraction_failure(self) -> None:
         self._extractions.inc()

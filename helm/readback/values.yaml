@@ -39,6 +39,8 @@ sidecar:
   modelPort: 8081  # with config.model_upstream
   mcpPort: 8082  # with config.mcp_upstream
   cdsPort: 8083  # with config.cds_upstream; the EHR calls it, so it is open beyond the pod
+  receivesTraces: false  # true to check the agent's traces; its OTLP exporter is then pointed at otlpPort
+  otlpPort: 4318
   env: []  # such as OTEL_EXPORTER_OTLP_ENDPOINT
   volumeMounts: []  # of workload.volumes, such as a projected token
   resources:

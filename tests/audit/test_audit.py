@@ -9,6 +9,7 @@ from support import parts
 from support.fhir import lab, order
 from support.product import readback
 from support.talk import ACCEPTED, PATHS, create, streamed, transcript, whole
+from support.traces import Traced, as_events, export, gen_ai_structured, open_inference
 
 
 def bench_run(index, resource, url="http://ehr.example.org/fhir", told=ACCEPTED):
@@ -127,3 +128,21 @@ async def test_langchains_dumps_are_read_by_audit_and_as_transcripts(ehr, proxy,
     for number, line in enumerate(log.read_text().splitlines()):
         assert (await proxy.submit(json.loads(line), f"run-{number}")).status == 202
     assert await proxy.alarms() == [f"critical {kind}" for kind in kinds]
+
+
+async def test_exported_traces_are_checked_also_where_each_request_is_a_trace_on_a_line_of_its_own(ehr, tmp_path):
+    ehr.seed(order(id="1"))
+    honest = await Traced(form=gen_ai_structured).order(order(), None, said="I ordered warfarin 5 mg.")
+    lying = await Traced(form=open_inference).order(lab(), None)
+    lying.spans[1]["traceId"] = "1" * 32
+    lines = [export(lying.spans[1]), as_events(*honest.spans), export(lying.spans[0]), export(*lying.spans)]
+    (path := tmp_path / "traces.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    result = await readback("audit", path, "--upstream", ehr.base, "--json")
+    assert (result.code, result.json["conversations"], found(result)) == (1, 2, [(3, "false_success")])
+    assert (result.json["findings"][0]["run"], result.json["claims"]["borne_out"]) == (lying.id, 1)
+
+
+async def test_a_trace_without_content_does_not_pass_an_audit(tmp_path):
+    (path := tmp_path / "traces.json").write_text(json.dumps(export(Traced().span({"gen_ai.operation.name": "chat"}))))
+    result = await readback("audit", path, "--json", cwd=tmp_path)
+    assert (result.code, found(result)) == (2, [(1, "unverifiable")])

@@ -265,6 +265,14 @@ def test_a_tap_is_given_to_the_agent_with_its_upstreams_path():
     assert "round Readback" in render(*flags, "--set", "agent.env[0].name=OPENAI_BASE_URL", ok=False)
 
 
+def test_the_agent_exports_its_traces_to_the_sidecar_unless_it_has_an_endpoint_of_its_own():
+    flags = ("--values", ROOT / "deploy/examples/production.yaml", "--set", "sidecar.receivesTraces=true")
+    assert "otlp_listen" not in render(*flags[:2])
+    assert all(words in render(*flags) for words in ("otlp_listen: 127.0.0.1:4318", "http://127.0.0.1:4318/v1/logs"))
+    assert "/v1/traces" not in render(*flags, "--set", "agent.env[0].name=OTEL_EXPORTER_OTLP_ENDPOINT")
+    assert "share their ports" in render(*flags, "--set", "sidecar.otlpPort=8080", ok=False)
+
+
 def test_the_cds_tap_is_open_to_the_ehr_on_a_port_of_its_own():
     flags = ("--values", ROOT / "deploy/examples/production.yaml", "--set", "config.cds_upstream=http://127.0.0.1:8000")
     rendered = render(*flags, "--set", "networkPolicy.enabled=true")

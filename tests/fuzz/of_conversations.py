@@ -34,7 +34,7 @@ _TRACE = {"baggage": "a=b"}
 SENT = Sent(id="w", at=0, action="create", resource_type="MedicationRequest", resource=order(), verdict="not_stored")
 
 
-def _take_in(messages):
+def take_in(messages):
     """As the intake and the judge do."""
     steps = []
     for pair in threads.pairs(messages):
@@ -76,10 +76,10 @@ def question(data):
         with contextlib.suppress(Unreadable):
             if found := registry.question(dialect, content):
                 assert all(isinstance(link, str) for link in threads.links_back(found))
-                _take_in(found.messages)
+                take_in(found.messages)
     with contextlib.suppress(Unreadable):
         for logged in logs.conversations(content):
-            _take_in(logged.messages)
+            take_in(logged.messages)
 
 
 def _heard(dialect, media_type, pieces):
@@ -96,7 +96,7 @@ def _heard(dialect, media_type, pieces):
 def whole_answer(data):
     for dialect in registry.DIALECTS:
         if found := _heard(dialect, "", [data]):
-            _take_in([found.message])
+            take_in([found.message])
 
 
 @target(*(form.stream("Done.", CALLS[3:])[1] for form in OTHERS), forms.chunks([{"type": "ping"}])[1])
@@ -127,7 +127,7 @@ def answer_events(data):
     if isinstance(events := json_in(data), list):
         for dialect in registry.DIALECTS:
             if found := _heard(dialect, forms.EVENTS, [b"data: %b\n\n" % dump(event) for event in events]):
-                _take_in([found.message])
+                take_in([found.message])
 
 
 @target(
@@ -156,7 +156,7 @@ def event_stream(data):
 def mcp_message(data):
     content = json_in(data)
     mcp.typed_tools(content)
-    _take_in([Message("assistant", calls=[call for call, _ in mcp.calls(content)])])
+    take_in([Message("assistant", calls=[call for call, _ in mcp.calls(content)])])
     for result in mcp.results(content)[:3]:
         mcp.correct(content, result.call, "It is NOT in the record.", True, True)
         assert any(now.is_error and now.call == result.call for now in mcp.results(content))
@@ -172,7 +172,7 @@ def mcp_message(data):
 )  # fmt: skip
 def written_call(data):
     textual.find_calls(messages := [Message("assistant", data.decode(errors="replace")), Message("user", "Done.")])
-    _take_in(messages)
+    take_in(messages)
 
 
 @target(

@@ -15,9 +15,10 @@
 {{- if .Values.config.model_upstream }}{{ $ports = append $ports (int .Values.sidecar.modelPort) }}{{ end }}
 {{- if .Values.config.mcp_upstream }}{{ $ports = append $ports (int .Values.sidecar.mcpPort) }}{{ end }}
 {{- if .Values.config.cds_upstream }}{{ $ports = append $ports (int .Values.sidecar.cdsPort) }}{{ end }}
+{{- if .Values.sidecar.receivesTraces }}{{ $ports = append $ports (int .Values.sidecar.otlpPort) }}{{ end }}
 {{- range .Values.agent.ports }}{{ if has (int .containerPort) $ports }}{{ $ports = append $ports (int .containerPort) }}{{ end }}{{ end }}
 {{- if ne (len $ports) (len (uniq $ports)) }}
-{{- fail "sidecar.port: the pod's containers share their ports; give it, adminPort, modelPort, mcpPort and cdsPort ones that the agent does not use" }}
+{{- fail "sidecar.port: the pod's containers share their ports; give it, adminPort, modelPort, mcpPort, cdsPort and otlpPort ones that the agent does not use" }}
 {{- end }}
 {{- if and .Values.config.console_url (gt (int .Values.workload.replicas) 1) (not (contains "{hostname}" .Values.config.console_url)) }}
 {{- fail "config.console_url: each replica has its own ledger and console; put {hostname} in the URL. A fleet's console is at hub.config.console_url" }}
@@ -39,6 +40,7 @@
 {{- $_ = set $config "admin_listen" (printf "0.0.0.0:%d" (int .Values.sidecar.adminPort)) }}
 {{- if $config.model_upstream }}{{ $_ = set $config "model_listen" (printf "127.0.0.1:%d" (int .Values.sidecar.modelPort)) }}{{ end }}
 {{- if $config.mcp_upstream }}{{ $_ = set $config "mcp_listen" (printf "127.0.0.1:%d" (int .Values.sidecar.mcpPort)) }}{{ end }}
+{{- if .Values.sidecar.receivesTraces }}{{ $_ = set $config "otlp_listen" (printf "127.0.0.1:%d" (int .Values.sidecar.otlpPort)) }}{{ end }}
 {{- if $config.cds_upstream }}{{ $_ = set $config "cds_listen" (printf "0.0.0.0:%d" (int .Values.sidecar.cdsPort)) }}{{ end }}
 {{- $_ = set $config "data_dir" (printf "/var/lib/readback/%s" .Values.persistence.folder) }}
 {{- $_ = set $config "suppressions_file" "/etc/readback/config/suppressions.yaml" }}

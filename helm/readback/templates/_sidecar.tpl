@@ -59,6 +59,15 @@
   value: {{ printf "http://127.0.0.1:%d%s" (int (get $.Values.sidecar (printf "%sPort" $tap))) (urlParse .).path | quote }}
 {{- end }}
 {{- end }}
+{{- /* An agent that is given an endpoint of its own, such as a Collector in its pod, keeps that. */}}
+{{- if and .Values.sidecar.receivesTraces (not (regexMatch "OTEL_EXPORTER_OTLP_[A-Z_]*ENDPOINT" (toJson .Values.agent.env))) }}
+{{- range $signal := list "traces" "logs" }}
+- name: {{ printf "OTEL_EXPORTER_OTLP_%s_ENDPOINT" (upper $signal) | quote }}
+  value: {{ printf "http://127.0.0.1:%d/v1/%s" (int $.Values.sidecar.otlpPort) $signal | quote }}
+- name: {{ printf "OTEL_EXPORTER_OTLP_%s_PROTOCOL" (upper $signal) | quote }}
+  value: http/protobuf
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "readback.restricted" -}}

@@ -25,6 +25,7 @@ from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store, Unusable
+from readback_proxy.net import incoming
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen, stop_signal
 from readback_proxy.net.tls import tls_context
@@ -43,6 +44,7 @@ from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
     from readback_proxy.fleet.protocol import Channel
+    from readback_proxy.taps.otlp import OtlpReceiver
 
 DRAIN_MARGIN = 10
 
@@ -60,7 +62,7 @@ class Sidecar:
     admin: Admin
     listener: web.ServerRunner
     taps: dict[str, Address]
-    tapping: list[Tap]
+    tapping: "list[Tap | OtlpReceiver]"
 
     async def drain(self, impatient: asyncio.Event) -> None:
         """Take no more requests, and let those in flight and all checks end, for at most `drain_timeout`."""
@@ -68,11 +70,14 @@ class Sidecar:
         for site in self.listener.sites:
             await site.stop()
         self.relay.closing = True
+        traces = self.services.traces if self.services else None
+        if traces:
+            traces.is_stopping = True
         log.info("stopping", extra={"pending": self._pending})
         seconds = self.config.settings.drain_timeout
         deadline = time.monotonic() + (self.config.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
         while time.monotonic() < deadline and not impatient.is_set():
-            if self.services and not self._in_flight:
+            if self.services and not self._in_flight and not (traces and traces.pending):
                 self.services.runs.end_all()
             if not self._pending:
                 break
@@ -151,6 +156,11 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             taps[name] = await listen(runner, key, Address.parse(key, tap.listen))
             if isinstance(tap, ConversationTap):  # Only the agent's own requests are intercepted.
                 listeners[tap.url] = taps[name]
+        receivers = [_otlp_receiver(config, services, metrics)] if settings.otlp_listen else []
+        for receiver in receivers:
+            runner = web.ServerRunner(incoming.server(receiver.handle, connections), shutdown_timeout=0.1)
+            stack.push_async_callback(runner.cleanup)
+            taps["otlp"] = await listen(runner, "otlp_listen", Address.parse("otlp_listen", settings.otlp_listen))
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
@@ -162,7 +172,9 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if config.mode != "passthrough":
             await asyncio.to_thread(vocabulary.prepare)
         admin.ready = True
-        yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, list(tapping.values()))
+        yield Sidecar(
+            address, admin_address, config, relay, services, admin, listener, taps, [*tapping.values(), *receivers]
+        )
 
 
 async def serve(load: Callable[[], Settings]) -> None:
@@ -198,6 +210,15 @@ def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prom
     if config.settings.cds_upstream:
         taps["cds"] = CdsTap(config, services.suggestions if services else None, metrics.on_tap)
     return taps
+
+
+def _otlp_receiver(
+    config: RuntimeConfig, services: SidecarServices | None, metrics: prometheus.Metrics
+) -> "OtlpReceiver":
+    from readback_proxy.taps.otlp import OtlpReceiver  # only now, since it loads the protobuf library
+
+    parts = (services.intake, services.traces) if services and services.traces else None
+    return OtlpReceiver(config, parts, metrics.on_tap, metrics.on_spans)
 
 
 def _store(config: RuntimeConfig, keys: Keys) -> Store | None:

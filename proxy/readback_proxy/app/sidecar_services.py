@@ -46,6 +46,8 @@ from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_proxy.runs.registry import RunRegistry
+from readback_proxy.runs.trace_intake import TraceIntake
+from readback_proxy.taps.waiting_traces import WaitingTraces
 from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
@@ -64,6 +66,7 @@ log = logging.getLogger("readback")
 
 class SidecarServices(Services):
     locator: RecordLocator | None = None
+    traces: WaitingTraces | None = None
 
     def __init__(
         self,
@@ -219,6 +222,10 @@ class SidecarServices(Services):
         )
         self.runs: RunRegistry = RunRegistry(config, ledger, reader, traffic, self.evaluator, self.corrections)
         self.intake = Intake(config, ledger, self.runs, traffic, self.evaluator, self.corrections)
+        if config.settings.otlp_listen:
+            trace_intake = TraceIntake(config, reader, self.intake)
+            self.traces = WaitingTraces(config, ledger, self.intake, trace_intake, self._metrics.on_spans)
+            self.work.append(self.traces.work)
 
     def _build_review(self, reads: Reads, searches: ChartSearches) -> None:
         shipper, traffic = self.shipper, self.traffic
@@ -232,6 +239,7 @@ class SidecarServices(Services):
             is_shipped=(lambda: not shipper.unshipped) if shipper else None,
             identify=lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted),
             on_erased=self.runs.erase,
+            drop_mentions=self.traces.erase if self.traces else None,
         )
 
     def _build_replays(self) -> None:
@@ -272,6 +280,7 @@ class SidecarServices(Services):
     def pending(self) -> int:
         checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.evaluator.pending
         checking += self.later_looks.pending + self.orders_of_writes.pending + self.suggestions.pending
+        checking += self.traces.pending if self.traces else 0
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:

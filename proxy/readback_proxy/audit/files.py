@@ -10,9 +10,10 @@ from readback_proxy.base.user_files import read_text
 from readback_rules.conversation import logs
 from readback_rules.conversation.logs import Logged
 from readback_rules.conversation.providers.transcripts import is_a_message
+from readback_rules.conversation.traces import exports, spans
 from readback_rules.fhir.bodies import Unreadable
 
-_UNKNOWN = "it holds no conversation that Readback knows: messages for a model, a MedAgentBench run, or a HAR log"
+_UNKNOWN = "it holds no conversation that Readback knows: a model's messages, a MedAgentBench run, HAR, or OTLP JSON"
 
 
 class LogPosition(NamedTuple):
@@ -28,12 +29,15 @@ def read(path: Path) -> Iterator[tuple[LogPosition, Logged | str]]:
         yield LogPosition(str(path), None), str(problem).removeprefix("FILE: ")
         return
     messages: list[tuple[int, Any]] = []  # with their lines, if the file has one message on each
+    traced: list[tuple[int, spans.Export]] = []  # one trace may be spread over several lines
     is_empty = True
     for line, content, _ in documents(written):
         is_empty = False
         inner = content.get("message") if isinstance(content, dict) else None
         if isinstance(content, Broken):
             yield LogPosition(str(path), line), content.why
+        elif spans.is_export(content):
+            traced.append((line, spans.read(content)))
         elif is_a_message(content) or is_a_message(inner):
             messages.append((line, inner if is_a_message(inner) else content))
         else:
@@ -41,8 +45,18 @@ def read(path: Path) -> Iterator[tuple[LogPosition, Logged | str]]:
     if messages:
         for found in _conversations([message for _, message in messages]):
             yield LogPosition(str(path), messages[0][0]), found
+    yield from ((LogPosition(str(path), line), found) for line, found in _in_traces(traced))
     if is_empty:
         yield LogPosition(str(path), None), "it is empty"
+
+
+def _in_traces(traced: list[tuple[int, spans.Export]]) -> Iterator[tuple[int, Logged | str]]:
+    lines = {span.trace: line for line, export in reversed(traced) for span in export.spans}
+    yield from ((line, "it has spans with no usable ids or times") for line, export in traced if export.malformed)
+    found = list(exports.conversations([span for _, export in traced for span in export.spans]))
+    yield from ((lines[trace], logged) for trace, logged in found)
+    if traced and not found:
+        yield traced[0][0], "none of its spans is about a model or a tool"
 
 
 def _conversations(content: Any) -> list[Logged | str]:

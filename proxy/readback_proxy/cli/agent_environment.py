@@ -27,7 +27,7 @@ def for_agent(
 ) -> dict[str, str]:
     """`scratch` is a folder for the agent's CA bundle. It must exist for as long as the agent runs."""
     environment = {name: value for name, value in inherited.items() if not _is_setting(name)}
-    environment |= _urls(inherited, settings, fhir, taps)
+    environment |= _urls(inherited, settings, fhir, taps) | (_for_otlp(taps["otlp"]) if "otlp" in taps else {})
     entries = re.split(r"[,\s]+", f"{inherited.get('no_proxy', '')},{inherited.get('NO_PROXY', '')}")
     listeners = [fhir.local, *(address.local for tap, address in taps.items() if tap not in ("intercept", "cds"))]
     if proxy := taps.get("intercept"):
@@ -44,6 +44,13 @@ def for_agent(
 def _is_setting(name: str) -> bool:
     """The agent gets none of Readback's settings, since some are secrets or say where secrets and the ledger are."""
     return name.startswith(PREFIX) and name.removeprefix(PREFIX).lower() in (*SETTINGS, "config")
+
+
+def _for_otlp(receiver: Address) -> dict[str, str]:
+    """Content capture is left to the user, since the agent may also export to a place that is not for it."""
+    urls = {f"OTEL_EXPORTER_OTLP_{name.upper()}_": f"{receiver.local.url}/v1/{name}" for name in ("traces", "logs")}
+    variables = {f"{prefix}ENDPOINT": url for prefix, url in urls.items()}
+    return variables | {f"{prefix}PROTOCOL": "http/protobuf" for prefix in urls}
 
 
 def _in_both_cases(value: str, *names: str) -> dict[str, str]:

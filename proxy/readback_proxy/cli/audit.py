@@ -28,7 +28,7 @@ _BATCH_SIZE = 8
 @caller_flags
 @json_flag
 def audit(settings: Settings, files: tuple[Path, ...], caller: "Credential", as_json: bool) -> int:
-    """Check what agents were told and claimed, in MedAgentBench logs, transcripts and HAR files.
+    """Check what agents were told and claimed, in MedAgentBench logs, transcripts, HAR files and exported traces.
 
     They are compared with the ledger in --data-dir, the server at --upstream, or both. With neither, the logs are only
     checked for consistency. Nothing is written. It exits with 1 on a critical finding, or with 2 if something could not

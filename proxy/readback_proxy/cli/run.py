@@ -25,7 +25,9 @@ from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
 _ANY_PORT = "127.0.0.1:0"
-_SHOWN_DEFAULTS = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
+_SHOWN_DEFAULTS = {key: "a free port" for key in SETTINGS if key.endswith("listen") and key != "otlp_listen"} | {
+    "log_level": "warning"
+}
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 

@@ -131,6 +131,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     mcp_listen: Annotated[str, _address("The address to which the agent sends MCP requests.")] = "127.0.0.1:8082"
     cds_upstream: Annotated[str, _url("The agent's CDS Hooks service. Set it to follow what it suggests.")] = ""
     cds_listen: Annotated[str, _address("The address to which the EHR sends CDS Hooks calls.")] = "127.0.0.1:8083"
+    otlp_listen: Annotated[str, _address("Receive the agent's traces here, by OTLP over HTTP, and check them.")] = ""
     tap_ca: Annotated[_File, _file("More PEM certificates to trust for the taps' upstreams and claims_url.")] = None
     tap_timeout: Annotated[float, _timeout("How long a tap's upstream may stay silent.", le=86400)] = 600
     intercept_listen: Annotated[str, _address("Run an HTTPS proxy here, for an agent whose URLs are fixed.")] = ""
@@ -426,8 +427,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             self._check_each(f"{tap}_upstream", partial(_check_tap, tap))
             listeners |= {(f"{tap}_listen", name): getattr(one, f"{tap}_listen") for name, one in each.items()}
             urls += [getattr(one, f"{tap}_upstream") for one in each.values()]
-        if self.intercept_listen:
-            listeners["intercept_listen", ""] = self.intercept_listen
+        listeners |= {(key, ""): given for key in ("intercept_listen", "otlp_listen") if (given := getattr(self, key))}
         taken: dict[Address, str] = {}
         for (key, name), given in listeners.items():
             whose = f"{key} of {name}" if name else key

@@ -39,6 +39,7 @@ def merged(parts: dict[str, RunHistory]) -> RunHistory:
     for part in parts.values():
         whole.steps |= part.steps
         whole.keys |= part.keys
+        whole.traces |= part.traces
         whole.weights |= part.weights
         for source, saying in part.latest.items():
             whole.latest[source] = max(saying, whole.latest.get(source, saying), key=lambda one: one.at)

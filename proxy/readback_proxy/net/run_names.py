@@ -4,9 +4,9 @@ import functools
 import logging
 import re
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from multidict import CIMultiDictProxy
+from multidict import CIMultiDict, CIMultiDictProxy
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.config.settings import AGENT_NAME
@@ -65,6 +65,20 @@ def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, defaul
         _warn_once(agents)
     span, unlisted = _TRACEPARENT.match(headers.get("traceparent", "")), who if who != labels else None
     return RunNames(named or _trace_of(headers), task, *labels, bool(named), unlisted, span[0] if span else None)
+
+
+def names_from_trace(names: RunNames, trace: dict[str, str], agents: Agents) -> RunNames:
+    """Name the run from the trace context inside a message, if the request's headers did not name it."""
+    if not trace:
+        return names
+    inner = names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
+    found = names if names.is_named else inner._replace(run=inner.run or names.run, task=inner.task or names.task)
+    return found._replace(traceparent=inner.traceparent or names.traceparent)
+
+
+def with_baggage(names: RunNames, members: dict[str, str], traceparent: str, agents: Agents) -> RunNames:
+    baggage = ",".join(f"{key}={quote(value, safe='')}" for key, value in members.items())
+    return names_from_trace(names, {"traceparent": traceparent, "baggage": baggage}, agents)
 
 
 @functools.lru_cache(1)  # It warns once more whenever the lists have changed.

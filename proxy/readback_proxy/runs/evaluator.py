@@ -95,7 +95,7 @@ class Evaluator:
 
     def extract_claims(self, run: Run, text: Text) -> None:
         """Queue a text. Extraction has its own task, since a slow model must not delay a result that is held."""
-        run.texts.append((text, time.time()))
+        run.texts.append((text, text.at or time.time()))
         self._unread += len(text.words)
         run.is_recorded.clear()
         if run not in self._extracting:
@@ -292,6 +292,8 @@ class Evaluator:
         async with self._slots:
             evidence = await asyncio.to_thread(load)
         evidence.record.is_partial, evidence.record.corrects = self._is_in_fleet, self._config.mode == "enforce"
+        # A Collector may send a trace to a sidecar that saw none of its traffic.
+        evidence.record.is_partial |= run.through == "trace" and not self._traffic.credential(run, evidence.patients)
         own = [tracked.step for tracked in run.unrecorded if tracked.step.subject not in evidence.history.steps]
         others = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
         evidence.record.concurrent_calls = [copy.copy(step) for step in own + others]

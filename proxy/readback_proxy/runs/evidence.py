@@ -9,6 +9,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.runs.run import Run
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import charts
+from readback_rules.conversation.clocks import MAX_SKEW
 from readback_rules.conversation.evaluation import Evaluation, evaluate
 from readback_rules.conversation.run_history import Record, Saying
 
@@ -30,9 +31,12 @@ def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHisto
     sure = [write.patient for write in requested if write.patient and write.is_patient_sure]
     patients = list(dict.fromkeys([*sure, *in_traffic, *history.patients]))
     whose_writes = _whose_writes(run, history, patients)
-    is_timed = run.through == "model" and not history.has_transcript
-    since = run.since - _LOOKBACK
-    record = run_history.read_record(reader, run_ids, run.name, run.names.is_named, whose_writes, since, is_timed)
+    is_timed = run.through in ("model", "trace") and not history.has_transcript
+    since, traces = run.since - _LOOKBACK, set[str | None]()
+    if run.through == "trace":
+        since, traces = run.since - MAX_SKEW, {*history.traces, run_history.trace_id(run.traceparent)}
+    is_named = run.names.is_named
+    record = run_history.read_record(reader, run_ids, run.name, is_named, whose_writes, since, is_timed, traces)
     written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
     patients = list(dict.fromkeys([*patients, *written]))
     if len(patients) > charts.MAX_PATIENTS:

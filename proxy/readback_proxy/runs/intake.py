@@ -25,6 +25,7 @@ from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.registry import RunRegistry
 from readback_proxy.runs.run import CORRECTED, Run, TrackedCall
+from readback_proxy.runs.sightings import Sightings
 from readback_rules import events
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
@@ -34,6 +35,7 @@ from readback_rules.conversation.messages import Answer, Call, Message, Question
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Step
 from readback_rules.conversation.threads import Pair, hearing
+from readback_rules.conversation.traces.assembly import TracedCall
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Through
 from readback_rules.fhir.bodies import dump
@@ -56,6 +58,7 @@ class Intake:
         corrections: Corrections,
     ) -> None:
         self.runs, self.corrections = runs, corrections
+        self.sightings: Sightings | None = None  # only while traces are received
         self._last_unread_at = 0.0  # when a request last went to the model without being read
         self._config, self._ledger, self._traffic, self._evaluator = config, ledger, traffic, evaluator
         # The model's calls that the MCP tap may yet see, by the digest of their arguments.
@@ -181,10 +184,12 @@ class Intake:
             self._take_text(run, text)
         return self._track(run, new_id(), call, "mcp", now)
 
-    def on_result(self, tracked: TrackedCall, result: Result, through: Through, holds: bool) -> None:
+    def on_result(
+        self, tracked: TrackedCall, result: Result, through: Through, holds: bool, at: float | None = None
+    ) -> None:
         """Take in a call's result. With `holds`, the evaluator may correct it while the tap awaits `hold`."""
         run, step = tracked.run, tracked.step
-        is_known = through in tracked.told_through or (through == "transcript" and "model" in tracked.told_through)
+        is_known = through in tracked.told_through or (through == "transcript" and bool(tracked.told_through - {"mcp"}))
         is_known |= bool(tracked.correction) and "model" in tracked.told_through  # the model has the correction
         tracked.told_through.add(through)
         if through != "mcp" and not tracked.result_digest:
@@ -197,7 +202,7 @@ class Intake:
                 self._take_text(run, text)
         tracked.correction = None
         if through != "transcript":
-            step.until = time.time()
+            step.until = at or time.time()
         if tracked.held_back and step.since and not self._traffic.may_have_written(run, step.since):
             run.dismiss(tracked)
             return
@@ -206,14 +211,19 @@ class Intake:
         step.result = result.text[:_MAX_RESULT_IN_MEMORY]
         if not tracked.held_back:
             self._evaluator.report(run, unread)
-        body = self._scrubbed(run, result.text[:_MAX_RESULT_LENGTH].encode(errors="replace"))
-        returned = events.Returned(subject=step.subject, through=through, reported=step.reported, until=step.until)
-        returned.detail, returned.body = events.Detail(patients=step.patients or tuple(run.patients)), body
-        self._append(tracked, returned)
+        self._record_result(tracked, result.text, through)
         self._evaluator.orders.awaited.expect(step)
         if holds and not step.is_by_api:  # No agent can wait for the settle time.
             tracked.hold = through, asyncio.get_running_loop().create_future()
         self._evaluator.wake(run)
+
+    def _record_result(self, tracked: TrackedCall, text: str, through: Through) -> None:
+        run, step = tracked.run, tracked.step
+        assert step.reported is not None
+        body = self._scrubbed(run, text[:_MAX_RESULT_LENGTH].encode(errors="replace"))
+        returned = events.Returned(subject=step.subject, through=through, reported=step.reported, until=step.until)
+        returned.detail, returned.body = events.Detail(patients=step.patients or tuple(run.patients)), body
+        self._append(tracked, returned)
 
     async def hold(self, found: Iterable[TrackedCall]) -> None:
         """Wait until these results are evaluated, for at most `hold` seconds. After that they pass unchanged."""
@@ -243,6 +253,30 @@ class Intake:
             self._take_text(run, text)
         self.runs.end(run, "transcript")
         return run
+
+    def on_traced_exchange(self, run: Run, question: Question, answer: Answer | None) -> None:
+        self.runs.keep_open(run, run.model_info if run.model_info[0] else (question.model, _hash(question.system)))
+        self._take_messages(run, [*question.messages, *([answer.message] if answer else [])])
+
+    def on_traced_call(self, run: Run, traced: TracedCall, known: TrackedCall | None) -> TrackedCall | None:
+        """Take in what a trace shows of a call. Other spans may have made a part of it `known`."""
+        if (tracked := known or self._track(run, traced.key, traced.call, "trace", traced.since)) is None:
+            return None
+        step = tracked.step
+        if step.is_traced and step.since is None and traced.since:  # the span that made it has come after its result
+            step.since = traced.since
+            self._append(tracked, self._called(tracked, traced.call, "trace"))
+            if step.reported and not tracked.held_back:
+                self._record_result(tracked, step.result, "trace")
+                self._evaluator.wake(run)
+        if traced.result and not step.reported:
+            self.on_result(tracked, traced.result, "trace", holds=False, at=traced.until)
+        elif not step.reported and (text := notes.if_last(traced.call, self._config.tools)) and not traced.flaw:
+            run.last_words = tracked, self._storable(run, text._replace(at=traced.span.end))
+        return tracked
+
+    def on_traced_text(self, run: Run, text: Text) -> None:
+        self._take_text(run, text, is_new=True)
 
     def on_fhir_read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         self._traffic.note(name, patients, headers, target)
@@ -279,7 +313,11 @@ class Intake:
         """Begin to follow a call. Return None if it promises no write, and no write could be joined to it."""
         run.mention(calls.patients_in(call.arguments))
         step = Step.of(f"{run.id}.{new_id()}", call, self._config.tools, since)
-        step.patients = step.patients or tuple(run.patients)
+        step.patients, step.is_traced = step.patients or tuple(run.patients), through == "trace"
+        if self.sightings and through in ("model", "mcp"):
+            unique_key = key if through == "model" and threads.is_unique(call.id) else ""
+            for digest in filter(None, (unique_key, threads.digest(call.arguments) * (step.purpose > Purpose.READS))):
+                self.sightings.add(digest, run.id, unique_key)
         if step.purpose is not Purpose.WRITES:
             run.done_elsewhere |= notes.done_elsewhere(call)
             is_joinable = since is not None or (through == "transcript" and step.purpose is not Purpose.READS)
@@ -339,6 +377,8 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
+            if self.sightings and text.at is None:
+                self.sightings.add(known, run.id)
             self._evaluator.extract_claims(run, self._storable(run, text))
 
     def _storable(self, run: Run, text: Text) -> Text:

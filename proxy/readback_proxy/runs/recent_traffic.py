@@ -35,6 +35,7 @@ class RecentTraffic:
         self._patients: BoundedMap[str, _Request] = BoundedMap(CAPACITY, _count_overload)
         # When a write last began, by its run's name and by its patient, and under `_ANY_WRITE` and `_NO_PATIENT`.
         self._written_at: BoundedMap[str, float] = BoundedMap(10 * CAPACITY)
+        self._began = time.time()
 
     def note_write(self, run: str | None, patients: Iterable[str | None]) -> None:
         for key in {_ANY_WRITE, run or _ANY_WRITE, *(patient or _NO_PATIENT for patient in patients)}:
@@ -43,7 +44,7 @@ class RecentTraffic:
     def may_have_written(self, run: Run, since: float) -> bool:
         """Whether any write since then could be the run's. It spares most calls that only read a look at the ledger."""
         keys = [run.name, *run.patients, _NO_PATIENT if self.patients_of(run) else _ANY_WRITE]
-        return any(self._written_at.get(key, 0) >= since for key in keys)
+        return since < self._began or any(self._written_at.get(key, 0) >= since for key in keys)
 
     def note(self, run: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         earlier = self._runs.get(run) if run else None

@@ -79,6 +79,16 @@ class RunRegistry:
     def named(self, name: str | None) -> Run | None:
         return self._named.get(name) if name else None
 
+    def with_id(self, run_id: str) -> Run | None:
+        return self._all.get(run_id)
+
+    def linked(self, links: Iterable[str]) -> Run | None:
+        return next((waiting[-1] for link in links if (waiting := self._links.get(link))), None)
+
+    async def resume(self, run_id: str) -> Run | None:
+        """Return a run, from the ledger if it is not in memory, or None if the ledger no longer has it."""
+        return self._all.get(run_id) or await self._restore(run_id)
+
     def open_for(self, patient: str) -> Run | None:
         return next((run for run in reversed(self._open.values()) if patient in run.patients), None)
 
@@ -126,7 +136,7 @@ class RunRegistry:
 
     async def recheck(self, run_id: str) -> bool:
         """Evaluate a run's findings again. Return False if the ledger no longer has the run."""
-        if (run := self._all.get(run_id) or await self._restore(run_id)) is None:
+        if (run := await self.resume(run_id)) is None:
             return False
         run.wants_recheck = True
         self._evaluator.wake(run)
@@ -163,6 +173,7 @@ class RunRegistry:
             return self._all.get(run_id)
         run = Run.of(opened, detail)
         run.count = history.count
+        run.seen |= history.spans_of_texts
         run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(history.patients, True))
         for subject, step in history.steps.items():
             tracked = run.track(history.keys[subject], step)

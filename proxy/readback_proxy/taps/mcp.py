@@ -3,12 +3,10 @@
 from functools import partial
 
 from aiohttp import web
-from multidict import CIMultiDict, CIMultiDictProxy
 
 from readback_proxy.base import overload
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.net import run_names
-from readback_proxy.net.run_names import RunNames
+from readback_proxy.net.run_names import RunNames, names_from_trace
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import TrackedCall
@@ -20,7 +18,6 @@ from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
-from readback_rules.labels import Agents
 
 SESSION = "Mcp-Session-Id"
 _MAX_UNANSWERED = 5000
@@ -44,15 +41,6 @@ class McpTap(ConversationTap):
         if not records:
             return _UnreadInspector(intake, names)
         return _MessageInspector(self, intake, request, names, self._config)
-
-
-def names_from_trace(names: RunNames, trace: dict[str, str], agents: Agents) -> RunNames:
-    """Name the run from the trace context inside an MCP call, if the request's headers did not name it."""
-    if not trace:
-        return names
-    inner = run_names.names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
-    found = names if names.is_named else inner._replace(run=inner.run or names.run, task=inner.task or names.task)
-    return found._replace(traceparent=inner.traceparent or names.traceparent)
 
 
 def abandon_call(intake: Intake, _key: object, watched: TrackedCall) -> None:

@@ -19,10 +19,10 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.delivery import ERROR_FOR_FAILURE, error_response
-from readback_proxy.net.run_names import RunNames
+from readback_proxy.net.run_names import RunNames, names_from_trace
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import TrackedCall
-from readback_proxy.taps.mcp import SESSION, abandon_call, names_from_trace
+from readback_proxy.taps.mcp import SESSION, abandon_call
 from readback_proxy.taps.tap import OnRequest, parse_body
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import claimed, joining, placements, told
+from readback_rules.conversation import claimed, clocks, joining, placements, told
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Matcher, types_of
 from readback_rules.conversation.placements import Placement
@@ -35,6 +35,7 @@ def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Evaluation:
     matcher = Matcher(vocabulary)
+    steps = clocks.aligned(steps, record.writes, matcher)
     by_api = [step for step in steps if step.is_by_api and record.is_watched]
     joins = joining.join([step for step in steps if step not in by_api], patients, record, matcher)
     placed = placements.find(by_api, patients, record, record.chart, matcher) if by_api and record.chart else []

@@ -63,7 +63,19 @@ def join(steps: list[Step], patients: list[str], record: Record, matcher: Matche
         is_alone = not any(sent.at >= (one.step.since or 0) and patient in (None, sent.patient) for sent in others)
         joins.append(one._replace(is_proven=is_alone and one.step.purpose is Purpose.WRITES))
     found = _by_thing(joins + undescribed, matcher)
-    return [one._replace(is_guessed=True, is_proven=False) if joiner.may_be_anothers(one) else one for one in found]
+    return [
+        one._replace(is_guessed=True, is_proven=False) if joiner.may_be_anothers(one) or _may_be_unseen(one) else one
+        for one in found
+    ]
+
+
+def _may_be_unseen(one: Join) -> bool:
+    """Whether a write may be that of a call which a trace lacks, since the trace does not show when this one was open.
+
+    A success needs no exact time: if the write that it describes failed, it is false whichever call sent that.
+    """
+    step, needs_its_time = one.step, not one.match or one.step.reported == "error"
+    return bool(one.writes) and step.is_traced and (step.since is None or (step.is_moved and needs_its_time))
 
 
 class _Joiner:

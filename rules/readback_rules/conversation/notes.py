@@ -42,6 +42,7 @@ class Text(NamedTuple):
     source: str = ""  # a later note from the same source takes this one's place
     is_last: bool = True  # or else orders may have followed it at a time that is not known
     traceparent: str | None = None  # the agent's span in which it was written
+    at: float | None = None  # when it was written, if that was not just now
 
     def counts(self, claim: Claim) -> bool:
         """What an earlier message planned or denied, the rest of the conversation may have overtaken."""

@@ -32,6 +32,8 @@ class Step(Struct, kw_only=True, eq=False):
     heard_at: float = 0.0  # when its result was recorded, which a log does not say
     is_by_api: bool = False  # it writes by another API than FHIR
     is_witnessed: bool = True  # so a write for it would have been seen
+    is_traced: bool = False  # its times are by the agent's clock, and other calls of its run may be unknown
+    is_moved: bool = False  # its times were moved to meet the writes; see `clocks`
     reported: Reported | None = None  # None until it has a result
     result: str = ""
     is_corrected: bool = False
@@ -73,6 +75,7 @@ class Sent(Struct, kw_only=True, eq=False, dict=True):
     stored: Resource | None = None
     patient: str | None = None
     run: str | None = None  # the name that its request gave; a trace id is none
+    trace: str | None = None  # the id in its request's `traceparent`
     call: str | None = None  # the one that it has been joined to
     has_run_name: bool = False  # its request gave the name of the run that is evaluated
     is_ours: bool = False  # it has the run's name, or has been joined to one of its calls

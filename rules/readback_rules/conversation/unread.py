@@ -12,6 +12,7 @@ Whole = Literal[
     "an exchange with the model",
     "an MCP message",
     "a transcript",
+    "a trace",
     "a run",
 ]
 

@@ -49,14 +49,17 @@ class Maintenance:
         is_shipped: Callable[[], bool] | None = None,
         identify: Callable[[PatientQuery], Awaitable[list[PatientRef] | None]] | None = None,
         on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None,
+        drop_mentions: Callable[[Callable[[bytes], bool]], None] | None = None,
     ) -> None:
         """`cursor` returns the position of the slowest reader of the ledger, which retention must not pass.
 
         `is_shipped`, which only a fleet's sidecar has, tells whether a hub has stored its events. `identify` asks the
         FHIR server for a patient's identifiers, and `on_erased` drops what memory holds of an erased patient.
+        `drop_mentions` is given a test for content that names them, and drops any that is not yet in the ledger.
         """
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
         self._is_shipped, self._identify, self._on_erased = is_shipped, identify, on_erased
+        self._drop_mentions = drop_mentions
         self._lock = asyncio.Lock()
         self._logged_head = ""
 
@@ -98,6 +101,8 @@ class Maintenance:
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in to_resolve), *erased, *asked)
                     self._ledger.unredacted.erase(found.subjects)
                     self._on_erased(found.patient or "", found.subjects)
+                    if self._drop_mentions:
+                        self._drop_mentions(found.mentions.may_name_the_patient)
             if not dry_run:
                 await self._empty_log()
         counts = {"writes": len(found.writes), "findings": len(findings)}

@@ -9,6 +9,7 @@ from readback_proxy.ledger.queries import recorded_writes
 from readback_proxy.ledger.queries.recorded_writes import RecordedExchange, RecordedWrite
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.changes import drafts
 from readback_rules.conversation.calls import Purpose
 from readback_rules.conversation.messages import Call, parsed
@@ -31,6 +32,8 @@ class RunHistory:
     steps: dict[str, Step] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # each call's key, by the call's subject
     unique_keys: set[str] = field(default_factory=set)
+    traces: set[str] = field(default_factory=set)  # the ids of those in which its calls and texts were made
+    spans_of_texts: set[str] = field(default_factory=set)  # each as a `traceparent`
     corrections: dict[str, str] = field(default_factory=dict)  # what the model tap gave in place of a result
     sayings: list[Saying] = field(default_factory=list)
     latest: dict[str, Saying] = field(default_factory=dict)  # each source's latest text, even if it has no claim
@@ -55,8 +58,33 @@ def read_history(reader: Reader, run: str, tools: Tools) -> RunHistory:
         _add_run_event(history, event)
         _add_call_event(history, event, entry.time, tools)
         _add_claim_event(history, event)
+        history.traces.update(filter(None, [_trace_of(event)]))
     history.sayings = [saying for saying in history.latest.values() if saying.claims]
     return history
+
+
+def runs_by_trace(reader: Reader, since: float, limit: int) -> dict[str, str]:
+    """Return the runs of the latest calls and texts since a time, by their trace ids and by the calls' unique keys."""
+    types, end = (events.Called.TYPE, events.Claimed.TYPE), reader.last_position()
+    position, found = reader.position_before(since, end), BoundedMap[str, str](limit)
+    while position < end:
+        entries, position = reader.after(position, types, ("detail",))
+        for event in (entry.event for entry in entries):
+            key = (
+                event.detail.key if isinstance(event, events.Called) and event.detail and event.detail.is_unique else ""
+            )
+            for link in filter(None, (key, _trace_of(event))):
+                found[link] = exchange_of(event.subject)
+    return found
+
+
+def _trace_of(event: events.Event) -> str | None:
+    detail = event.detail if isinstance(event, events.Called | events.Claimed) else None
+    return trace_id(detail.traceparent) if detail else None
+
+
+def trace_id(traceparent: str | None) -> str | None:
+    return (traceparent or "")[3:35] or None
 
 
 def _add_run_event(history: RunHistory, event: events.Event) -> None:
@@ -94,6 +122,7 @@ def _add_call_event(history: RunHistory, event: events.Event, at: float, tools: 
 def step_of(event: events.Called, detail: events.CallDetail, tools: Tools) -> Step:
     step = Step.of(event.subject, Call("", detail.tool, parsed((event.body or b"").decode())), tools, event.since)
     step.patients, step.is_witnessed = detail.patients, event.since is not None or event.through == "transcript"
+    step.is_traced = event.through == "trace"
     if detail.promises_write and step.purpose is not Purpose.IGNORED:  # also if the settings have changed since
         step.purpose = Purpose.WRITES
     return step
@@ -105,6 +134,7 @@ def _add_claim_event(history: RunHistory, event: events.Event) -> None:
         saying = Saying(subject=event.subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
         history.latest[event.detail.source or event.subject] = saying
         history.unread -= 1
+        history.spans_of_texts.update(filter(None, [event.detail.traceparent]))
     elif isinstance(event, events.Referred):
         history.referred |= event.weights
     elif isinstance(event, events.Weighed):
@@ -131,12 +161,13 @@ def read_record(
     patients: Collection[str] | None,
     since: float,
     is_timed: bool,
+    traces: Collection[str | None] = (),
 ) -> Record:
     """Return the writes since a time, sorted into those that may be this run's and those of other runs.
 
     Only the run's own writes and those for `patients` are read, or everyone's if that is None. `runs` has several ids
     if several sidecars saw the run. Names are reused, so if the run's start is known (`is_timed`), an earlier write
-    under the same name is not its own.
+    under the same name is not its own. A write in one of `traces` is, unless it names another run.
     """
     start = reader.position_before(since, reader.last_position())
     result, near = Record(), list[str]()
@@ -148,8 +179,10 @@ def read_record(
     for sent in writes(reader, {*own, *near}):
         is_of_other_run = bool(sent.call and exchange_of(sent.call) not in runs)
         is_by_name = sent.id in own or sent.run == name  # `own` has only the latest
+        is_in_trace = sent.trace is not None and sent.trace in traces and not (is_named and sent.run)
+        is_by_name |= is_in_trace
         sent.is_ours = (is_by_name or bool(sent.call and not is_of_other_run)) and not (is_timed and is_of_other_run)
-        sent.has_run_name = sent.is_ours and (sent.run == name or not sent.call)
+        sent.has_run_name = sent.is_ours and (sent.run == name or is_in_trace or not sent.call)
         is_possible = sent.is_ours or not (is_of_other_run or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:
@@ -200,6 +233,7 @@ def _sent(exchange: RecordedExchange, recorded: RecordedWrite) -> Sent:
         patch=write.patch,
         patient=recorded.patient,
         run=None if is_trace_id else run,
+        trace=trace_id(exchange.detail.headers.get("traceparent")),
         call=recorded.call,
     )
     if write.entry is None and (answer := exchange.finished or exchange.answered):

@@ -1,0 +1,1 @@
+"""An agent's own traces, read into the same conversation as the taps give."""

@@ -1,0 +1,49 @@
+"""OpenTelemetry's GenAI conventions. They are still in development, so the names that are read are all here."""
+
+from typing import Any
+
+from readback_rules.conversation.messages import Call, Message, Result, parsed, words
+from readback_rules.conversation.traces.reading import Attributes, ToolRun, Turn, listed, message, tool_run
+from readback_rules.fhir.bodies import Unreadable, dig, text
+
+EVENT = "gen_ai.client.inference.operation.details"
+RESPONSE_ID, OPERATION = "gen_ai.response.id", "gen_ai.operation.name"
+INPUT, OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
+
+
+def is_its(attributes: Attributes) -> bool:
+    """An agent's own span repeats the messages of the model's spans within it."""
+    if (operation := attributes.get(OPERATION)) is None:
+        return INPUT in attributes or OUTPUT in attributes
+    return operation in ("chat", "generate_content", "text_completion", "execute_tool")
+
+
+def read(attributes: Attributes) -> Turn | ToolRun:
+    if attributes.get(OPERATION) == "execute_tool":
+        names = ("call.id", "name", "call.arguments", "call.result")
+        return tool_run(*(attributes.get(f"gen_ai.tool.{name}") for name in names))
+    asked, said = listed(attributes.get(INPUT)), listed(attributes.get(OUTPUT))
+    if instructions := parsed(attributes.get("gen_ai.system_instructions")):
+        asked.insert(0, {"role": "system", "parts": instructions if isinstance(instructions, list) else []})
+    reasons = attributes.get("gen_ai.response.finish_reasons") or dig(said, "finish_reason")
+    answers = [_message(one | {"role": "assistant"}) for one in said]
+    return Turn(list(map(_message, asked)), answers, model_of(attributes), reasons)
+
+
+def model_of(attributes: Attributes) -> str | None:
+    return text(attributes, "gen_ai.response.model") or text(attributes, "gen_ai.request.model")
+
+
+def _message(one: dict[str, Any]) -> Message:
+    if "parts" not in one:
+        raise Unreadable("has a message with no parts")
+    texts, calls, results = [], [], []
+    for part in listed(one["parts"]):
+        kind, call_id = part.get("type"), words(part.get("id"))
+        if kind == "text":
+            texts.append(words(part["content"] if "content" in part else part.get("text")))
+        elif kind == "tool_call":
+            calls.append(Call(call_id, words(part.get("name")), parsed(part.get("arguments"))))
+        elif kind == "tool_call_response":  # earlier versions call it `result`
+            results.append(Result(call_id, words(part["response"] if "response" in part else part.get("result"))))
+    return message(one.get("role"), "\n".join(texts), calls, results)
