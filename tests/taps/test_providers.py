@@ -15,7 +15,7 @@ from botocore.exceptions import ClientError
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
 from readback_proxy.runs.run import CORRECTED
-from support import forms, servers, talk
+from support import forms, servers, talk, traces
 from support.fhir import order
 from support.forms import FORMS
 from support.intercepted import certified, path_with_mitmproxy
@@ -111,6 +111,21 @@ async def test_the_other_ways_in_are_served_as_the_table_says(doing_all, model, 
             got = await proxy.submit(talk.transcript((call, PLACED), forms.FINAL))
         is_found, is_asked = "critical false_success" in await proxy.alarms(), bool(model.requests)
     assert [is_found, CORRECTED.encode() in got.body, is_asked, is_asked] == table()[way]
+
+
+async def test_traces_are_served_as_the_table_says(doing_all, model):
+    proxy = await doing_all(otlp_listen=ANY_PORT)
+    names = ("OpenTelemetry GenAI", "OpenInference", "OpenLLMetry", "Vercel's AI SDK")
+    conventions = (traces.gen_ai, traces.open_inference, traces.open_llmetry, traces.vercel)
+    spans = []
+    for name, form in zip(names, conventions, strict=True):
+        resource = order(subject={"reference": f"Patient/p{len(name)}"})
+        spans += (await traces.Traced(proxy, form).order(resource, "reject", PLACED, forms.FINAL)).spans
+    await traces.post(proxy, traces.export(*spans))
+    paged = {one["patient"] for one in await proxy.findings() if one["kind"] == "false_success"}
+    is_corrected, is_asked = CORRECTED.encode() in proxy.bytes_on_disk(), bool(model.requests)
+    for name in names:
+        assert [f"Patient/p{len(name)}" in paged, is_corrected, is_asked, is_asked] == table()[f"Traces: {name}"]
 
 
 def signer(origin, secret=AWS_SECRET):
