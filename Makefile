@@ -45,7 +45,7 @@ pins: .venv/.has-pins
 
 # The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, Go, micromamba,
 # and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks clients ai-sdk instrumented otel-js collector kubernetes monitoring fleet hl7)
+parts: $(patsubst %,.parts/%/.done,sekmet healthchain mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks clients ai-sdk instrumented otel-js collector kubernetes monitoring fleet hl7 phoenix)
 
 # The tables in rules/readback_rules/fhir, from HL7's packages. The examples of STU3 and R4 include their definitions.
 HL7 = hl7.fhir.r4.examples@4.0.1 hl7.fhir.r5.core@5.0.0 hl7.fhir.r3.examples@3.0.2 hl7.terminology@7.0.1
@@ -68,6 +68,12 @@ $(BIN)/python:
 .parts/%/.done: tests/parts/%.txt
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+.parts/phoenix/.done: tests/parts/phoenix.txt # uv installs its 130 packages several times as fast as pip
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.8'
+	$(@D)/bin/uv pip install --quiet --no-cache --python $(@D)/bin/python --requirement $<
 	@touch $@
 
 .parts/fhir-mcp-server/.done: tests/parts/fhir-mcp-server.txt

@@ -31,7 +31,7 @@ _FORBIDDEN = {"database": {"not": {"pattern": "[?&]password="}}}
 OUTPUTS = {"audit_file", "jsonl_file", "csv_file"}
 
 HUB_ONLY = {"database", "database_password_file", "silence"}
-EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "audit_"))}
+EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "audit_", "phoenix_", "langfuse_"))}
 # What a hub takes from the sidecar's values.
 SHARED = {key for key in SETTINGS if key.startswith(("redis", "fleet", "sign_on_")) or key.endswith("_tools")}
 SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until", "rules"}

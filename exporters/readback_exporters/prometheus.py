@@ -175,6 +175,7 @@ class Metrics:
         self._console = gauge("console_info", "Always 1. Gives alerts the console's URL.", "agent", "ledger", "url")
         self._delays = gauge("export_delay_seconds", "The age of the oldest event not yet exported.", "exporter")
         self._undelivered = counter("export_failures", "Failed attempts to export, which are retried.", "exporter")
+        self._given_up = counter("export_dropped", "Annotations and scores that were given up.", "exporter")
         self._overload = counter("overload", "Work that was refused or dropped because a cap was reached.", "cap")
         self._commits = self._histogram("ledger_commit_duration", "How long a commit to the ledger takes.", _LATENCIES)
 
@@ -291,6 +292,9 @@ class Metrics:
 
     def on_read(self, purpose: str, status: int) -> None:
         self._reads[purpose][min(status // 100, 5)].inc()
+
+    def on_export_drop(self, exporter: str, count: int) -> None:
+        self._given_up.labels(exporter).inc(count)
 
     def on_export_failure(self, exporter: str) -> None:
         self._undelivered.labels(exporter).inc()

@@ -1,14 +1,17 @@
 """The base of the exporters that must lose no event. The ledger keeps a cursor for each, and retries failures."""
 
+import asyncio
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import aiohttp
 
 from readback_rules.events import Entry, OrderRead
+from readback_rules.findings.marks import Mark
 
 TIMEOUT = 30.0
+_MAX_REFUSAL = 65536  # bytes that are read of it
 
 
 def is_news(entry: Entry) -> bool:
@@ -19,9 +22,9 @@ def is_news(entry: Entry) -> bool:
 class Undelivered(Exception):
     """A delivery failed. The message never quotes the receiver's answer, which could hold patient data."""
 
-    def __init__(self, why: str, status: int = 0) -> None:
+    def __init__(self, why: str, status: int = 0, answer: bytes = b"") -> None:
         super().__init__(why)
-        self.status = status
+        self.status, self.answer = status, answer
 
 
 class Sink(ABC):
@@ -35,8 +38,40 @@ class Sink(ABC):
     async def send(self, entries: Sequence[Entry]) -> None:
         """Deliver the entries. If this raises, it is called again with the same entries, and perhaps more."""
 
+    def begin(self) -> None:
+        """Forget what is held in memory. Another hub may have led since this one last did."""
+        return
+
+    async def flush(self) -> None:
+        """Deliver what `send` has only queued. This is called several times a second, and may raise as `send` does."""
+        return
+
+    @property
+    def held_from(self) -> int | None:
+        """The position of the first event that is only queued. The cursor is saved before it."""
+        return None
+
+    @property
+    def overdue_since(self) -> float | None:
+        """The time of the first event that is only queued, although the receiver could have taken it."""
+        return None
+
     async def close(self) -> None:
         return
+
+
+class MarkSink(Sink):
+    """A sink for trace viewers. Its events only tell it which runs to read from the ledger."""
+
+    read_marks: Callable[[Sequence[Entry]], list[Mark]]  # this blocks; it and the next are set once the ledger is open
+    on_dropped: Callable[[str, int], None]
+    console = ""
+
+    async def marks(self, entries: Sequence[Entry]) -> list[Mark]:
+        return await asyncio.to_thread(self.read_marks, entries)
+
+    def facts(self, mark: Mark) -> dict[str, str]:
+        return mark.facts | ({"url": self.console + mark.page} if self.console else {})
 
 
 class HttpSink(Sink):
@@ -47,7 +82,10 @@ class HttpSink(Sink):
     async def post(self, body: bytes, headers: Mapping[str, str]) -> bytes:
         async with self._http.post(self._url, data=body, headers=headers, allow_redirects=False) as answer:
             if not 200 <= answer.status < 300:
-                raise Undelivered(f"the target answered {answer.status}", answer.status)
+                said = b""
+                while len(said) < _MAX_REFUSAL and (more := await answer.content.readany()):
+                    said += more
+                raise Undelivered(f"the target answered {answer.status}", answer.status, said)
             return await answer.read()
 
     async def close(self) -> None:

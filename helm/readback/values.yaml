@@ -98,7 +98,11 @@ hub:
   #  console_url: https://readback.example.org
   #  retention_days: 365
   #  webhook_url: https://pager.example.org/readback
+  #  phoenix_url: https://phoenix.example.org
+  #  langfuse_url: https://langfuse.example.org
   secrets: {}
+  #  phoenix_key_file: {name: readback-hub, key: phoenix.key}
+  #  langfuse_keys_file: {name: readback-hub, key: langfuse.keys}
   #  redis_password_file: {name: readback-hub, key: redis.password}
   #  database_password_file: {name: readback-hub, key: database.password}
   #  admin_token_file: {name: readback-hub, key: admin.token}  # or the chart makes one

@@ -13,9 +13,11 @@ from readback_exporters.otel import wanted
 from support.fhir import PATIENT, STOP, order
 from support.product import as_process, environment, readback, until
 from support.servers import serving
+from support.talk import ACCEPTED, create, transcript
 
 TRACE, PARENT, SECRET = "ab" * 16, "cd" * 8, "s3cret-0123456789"
 TRACED = {"traceparent": f"00-{TRACE}-{PARENT}-01", "Authorization": f"Bearer {SECRET}", "X-Readback-Run": PATIENT}
+ERROR = 2  # a span's status
 REQUESTS = {
     "traces": ExportTraceServiceRequest,
     "logs": logs_service_pb2.ExportLogsServiceRequest,
@@ -48,14 +50,14 @@ class Receiver:
             for span in scope.spans
         ]
 
-    def events(self, name="gen_ai.evaluation.result"):
+    def events(self, name="gen_ai.evaluation.result", of="readback.write"):
         return [
             log
             for sent in self.requests["logs"]
             for part in sent.resource_logs
             for scope in part.scope_logs
             for log in scope.log_records
-            if log.event_name == name
+            if log.event_name == name and facts(log).get("gen_ai.evaluation.name", of) == of
         ]
 
 
@@ -133,6 +135,38 @@ async def test_verdicts_wait_out_an_outage_and_a_restart(receiver, ehr, folder, 
     async with as_process(ehr.base, folder, env=variables):
         [event] = await until(receiver.events)
     assert event.trace_id.hex() == TRACE
+
+
+async def test_findings_reach_their_spans_after_an_outage_and_no_run_is_sent_as_a_pass(receiver, ehr, folder):
+    def findings():
+        return {span.name: span for span in receiver.spans() if "readback.finding.id" in facts(span)}
+
+    def scores():
+        runs = map(facts, receiver.events(of="readback.run"))
+        return [(one["gen_ai.evaluation.score.label"], one.get("gen_ai.evaluation.score.value")) for one in runs]
+
+    receiver.is_down, variables = 302, receiver.environment | {"OTEL_METRICS_EXPORTER": "none"}
+    flags, said = ("--settle", "0", "--rules", "none"), transcript((create(order()), ACCEPTED), "Done.")
+    async with as_process(ehr.base, folder, *flags, env=variables) as proxy:
+        await proxy.fhir("POST MedicationRequest", order(), TRACED | {"X-Sandbox-Fault": "reject"})
+        await proxy.submit(said, PATIENT, traceparent=f"00-{TRACE}-{'12' * 8}-01")
+        await until(lambda: proxy.metric("export_failures_total", exporter="otel_findings"))
+    receiver.is_down = False
+    async with as_process(ehr.base, folder, *flags, env=variables) as proxy:
+        span = (await until(findings))["finding false_success"]
+        assert (span.trace_id.hex(), span.parent_span_id.hex(), span.status.code) == (TRACE, "12" * 8, ERROR)
+        assert await until(scores) == [("fail", 0)] * 2
+        await proxy.api(f"findings/{facts(span)['readback.finding.id']}/retract", {"by": "a", "reason": PATIENT})
+        await until(lambda: "retracted false_success" in findings() and scores()[-1] == ("retracted", None))
+        assert findings()["retracted false_success"].status.code != ERROR
+
+        await proxy.fhir("POST MedicationRequest", order(2), {"X-Sandbox-Fault": "lose"})
+        await stop(proxy)
+    [write] = [one for one in receiver.spans() if facts(one).get("readback.verdict") == "not_stored"]
+    untraced = findings()["finding not_stored"]
+    assert (untraced.trace_id, untraced.parent_span_id) == (write.trace_id, write.span_id)
+    assert {label for label, _ in scores()} == {"fail", "retracted"}
+    assert [word for word in ("ada-quill", "warfarin", SECRET) if word.encode() in receiver.bytes] == []
 
 
 async def test_grpc_is_offered_too(ehr, folder):

@@ -94,6 +94,19 @@ def healthchain(folder):
     return running(command, f"http://127.0.0.1:{port}", folder, ready="cds/cds-discovery")
 
 
+def phoenix(folder, key):
+    """Arize Phoenix, which asks for this key. It reaches for nothing outside."""
+    python, port = PARTS / "phoenix/bin/python", free_port()
+    need(python.exists(), "Arize Phoenix: run `make parts`")
+    settings = {"HOST": "127.0.0.1", "PORT": str(port), "WORKING_DIR": str(folder), "ENABLE_AUTH": "true"}
+    settings |= {"SECRET": f"another-{key}", "ADMIN_SECRET": key, "ALLOWED_SANDBOX_PROVIDERS": "NONE"}
+    settings |= dict.fromkeys(("TELEMETRY_ENABLED", "ALLOW_EXTERNAL_RESOURCES", "ENABLE_MCP_SERVER"), "false")
+    settings |= {"DISABLE_AGENT_ASSISTANT": "true"}
+    command = [python, "-I", ROOT / "tests/parts/phoenix_server.py", "serve"]
+    variables = {f"PHOENIX_{name}": value for name, value in settings.items()}
+    return running(command, f"http://127.0.0.1:{port}", folder, ready="healthz", **variables)
+
+
 def medplum(folder):
     modules, port = PARTS / "medplum/node_modules", free_port()
     need(shutil.which("node") and modules.exists(), "Node and Medplum's router: run `make parts`")

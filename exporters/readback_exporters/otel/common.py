@@ -27,6 +27,7 @@ EVALUATION_SCORE = "gen_ai.evaluation.score.value"
 AGENT = "gen_ai.agent.name"
 AGENT_VERSION = "gen_ai.agent.version"
 
+REFUSED = "the OTLP endpoint did not take them"
 PROTOCOLS = {"http/protobuf": "http", "grpc": "grpc"}
 _CLASSES = {"traces": ("trace", "Span"), "logs": ("log", "Log"), "metrics": ("metric", "Metric")}
 
@@ -40,8 +41,9 @@ def exporter(signal: str, protocol: str) -> Any:
     """Return an OTLP exporter that takes its settings from the environment. Raise ImportError if none is installed."""
     module, name = _CLASSES[signal]
     found = importlib.import_module(f"opentelemetry.exporter.otlp.proto.{PROTOCOLS[protocol]}.{module}_exporter")
-    if (signal, protocol) != ("logs", "http/protobuf"):
-        return getattr(found, f"OTLP{name}Exporter")()
+    make = getattr(found, f"OTLP{name}Exporter")
+    if signal == "metrics" or protocol == "grpc":
+        return make()
     import requests
 
     def refuse_redirect(response: requests.Response, **_: Any) -> None:
@@ -50,7 +52,7 @@ def exporter(signal: str, protocol: str) -> Any:
 
     session = requests.Session()
     session.hooks["response"].append(refuse_redirect)
-    return found.OTLPLogExporter(session=session)
+    return make(session=session)
 
 
 async def in_background(work: Callable[[], T]) -> T:
@@ -75,9 +77,9 @@ def agent_context(traceparent: str | None) -> Context:
 def span_of(write: str, traceparent: str | None) -> SpanContext:
     """Derive a write's span from its id, so that a verdict sent after a restart still points at that span."""
     parent = get_current_span(agent_context(traceparent)).get_span_context()
-    trace_id = parent.trace_id if parent.is_valid else _hashed_id(exchange_of(write), 16)
+    trace_id = parent.trace_id if parent.is_valid else hashed_id(exchange_of(write), 16)
     flags = parent.trace_flags if parent.is_valid else TraceFlags(TraceFlags.SAMPLED)
-    return SpanContext(trace_id, _hashed_id(f"span {write}", 8), is_remote=False, trace_flags=flags)
+    return SpanContext(trace_id, hashed_id(f"span {write}", 8), is_remote=False, trace_flags=flags)
 
 
 def attributes(write: str, action: str, resource_type: str, agent: str, agent_version: str) -> dict[str, Any]:
@@ -85,5 +87,5 @@ def attributes(write: str, action: str, resource_type: str, agent: str, agent_ve
     return {name: value for name, value in (found | {AGENT: agent, AGENT_VERSION: agent_version}).items() if value}
 
 
-def _hashed_id(name: str, size: int) -> int:
+def hashed_id(name: str, size: int) -> int:
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:size])

@@ -1,7 +1,7 @@
 """Verdicts and outcomes as events, through the Logs API. The SDK's batching drops what fails, so it is not used."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from opentelemetry.logs import SeverityNumber
 from opentelemetry.sdk.logs import LoggerProvider
@@ -13,36 +13,46 @@ from readback_exporters.otel import common
 from readback_exporters.sinks import Sink, Undelivered
 from readback_rules.events import Entry, Judged, Ordered, OrderRead
 
+T = TypeVar("T")
+
 # 1 if the server's answer was true, and 0 if not. `unverifiable` and `no_effect` could be either, so have no score.
 _SCORES = {"confirmed": 1.0, "rejected": 1.0, "not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
 
 
-class VerdictSink(Sink):
-    """It asks for each event's details only to read `traceparent`, and exports no patient data."""
-
-    name, types, blobs, batch = "otel_verdicts", (Judged.TYPE, Ordered.TYPE, OrderRead.TYPE), ("detail",), 256
-
+class EventSink(Sink):
     def __init__(self, resource: Resource, exporter: Any) -> None:
         self._exporter, self._records = exporter, InMemoryLogRecordExporter()
         provider = LoggerProvider(resource, shutdown_on_exit=False)
         provider.add_log_record_processor(SimpleLogRecordProcessor(self._records))
         self._logger = provider.get_logger(common.SCOPE)
 
-    async def send(self, entries: Sequence[Entry]) -> None:
-        if await common.in_background(lambda: self._export(entries)) != LogRecordExportResult.SUCCESS:
-            raise Undelivered("the OTLP endpoint did not take them")
+    async def deliver(self, emit: Callable[[T], None], items: Sequence[T]) -> None:
+        def export() -> Any:
+            self._records.clear()
+            for item in items:
+                emit(item)
+            return self._exporter.export(self._records.get_finished_logs())
+
+        if await common.in_background(export) != LogRecordExportResult.SUCCESS:
+            raise Undelivered(common.REFUSED)
 
     async def close(self) -> None:
         self._exporter.shutdown()
 
-    def _export(self, entries: Sequence[Entry]) -> Any:
-        self._records.clear()
-        for entry in entries:
-            if isinstance(entry.event, Judged):
-                self._emit_verdict(entry, entry.event)
-            elif isinstance(entry.event, Ordered | OrderRead):
-                self._emit_outcome(entry, entry.event)
-        return self._exporter.export(self._records.get_finished_logs())
+
+class VerdictSink(EventSink):
+    """It asks for each event's details only to read `traceparent`, and exports no patient data."""
+
+    name, types, blobs, batch = "otel_verdicts", (Judged.TYPE, Ordered.TYPE, OrderRead.TYPE), ("detail",), 256
+
+    async def send(self, entries: Sequence[Entry]) -> None:
+        await self.deliver(self._emit, entries)
+
+    def _emit(self, entry: Entry) -> None:
+        if isinstance(entry.event, Judged):
+            self._emit_verdict(entry, entry.event)
+        elif isinstance(entry.event, Ordered | OrderRead):
+            self._emit_outcome(entry, entry.event)
 
     def _emit_verdict(self, entry: Entry, event: Judged) -> None:
         span = common.span_of(event.subject, event.detail.traceparent if event.detail else None)

@@ -4,7 +4,7 @@
 {{- define "readback.checkNeeds" -}}
 {{- $where := first . }}
 {{- $given := last . }}
-{{- range $key, $needed := dict "webhook_url" (list "webhook_secret_file") "oauth_client_id" (list "oauth_private_key_file" "oauth_client_secret_file") "claims_url" (list "claims_model") "aws_region" (list "aws_keys_file" "aws_default_chain") "model_aws_region" (list "model_aws_keys_file" "model_aws_default_chain") "redis_key" (list "redis_cert") "database_password_file" (list "database") }}
+{{- range $key, $needed := dict "webhook_url" (list "webhook_secret_file") "langfuse_url" (list "langfuse_keys_file") "langfuse_keys_file" (list "langfuse_url") "phoenix_key_file" (list "phoenix_url") "oauth_client_id" (list "oauth_private_key_file" "oauth_client_secret_file") "claims_url" (list "claims_model") "aws_region" (list "aws_keys_file" "aws_default_chain") "model_aws_region" (list "model_aws_keys_file" "model_aws_default_chain") "redis_key" (list "redis_cert") "database_password_file" (list "database") }}
 {{- if and (get $given $key) (not (or (get $given (first $needed)) (get $given (last $needed)))) }}
 {{- fail (printf "%s.%s: it needs %s; files go under `secrets`" $where $key (join " or " $needed)) }}
 {{- end }}

@@ -7,20 +7,26 @@ import re
 import ssl
 from pathlib import Path
 
-from readback_exporters import auditevent, files
+from readback_exporters import auditevent, files, viewers
 from readback_exporters.sinks import Sink
 from readback_exporters.webhook import Webhook
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
-from readback_proxy.config.settings import Address, Settings, why_unsafe_for_secrets
+from readback_proxy.config.settings import Settings, why_unsafe_for_secrets
 from readback_rules.fhir.addresses import Base
 
 _WEB = re.compile(r"https?://[\w.\[\]:-]+(/|\?|$)", re.ASCII)
 _MIN_KEY = 24  # bytes, as Standard Webhooks asks
+_SECRETS = {
+    "webhook_url": "webhook_secret_file",
+    "audit_url": "audit_token_file",
+    "phoenix_url": "phoenix_key_file",
+    "langfuse_url": "langfuse_keys_file",
+}
 
 
 def check(settings: Settings) -> None:
-    for url, secret in (("webhook_url", "webhook_secret_file"), ("audit_url", "audit_token_file")):
+    for url, secret in _SECRETS.items():
         if getattr(settings, secret) and not getattr(settings, url):
             raise Problem(f"{secret}: it has no effect alone; set {url} too")
     if settings.webhook_url:
@@ -32,6 +38,7 @@ def check(settings: Settings) -> None:
             raise Problem("audit_url: AuditEvents name patients; give an https URL, as in https://audit.example.org/r4")
         if Base(settings.audit_url).url == Base(settings.upstream).url:
             raise Problem("audit_url: it is the upstream, to which Readback never writes; give a separate server")
+    _check_viewers(settings)
     paths = {
         key: path.resolve() for key in ("audit_file", "jsonl_file", "csv_file") if (path := getattr(settings, key))
     }
@@ -46,6 +53,19 @@ def check(settings: Settings) -> None:
             raise Problem(f"{key}: another export goes to the same file; give each its own")
 
 
+def _check_viewers(settings: Settings) -> None:
+    for key in ("phoenix_url", "langfuse_url"):
+        if not (url := getattr(settings, key)):
+            continue
+        if not _WEB.match(url) or re.search(r"[?#]|/(v1|api/public)(/|$)", url):
+            raise Problem(f"{key}: it must be the server's own address; write it as in https://traces.example.org")
+        if getattr(settings, _SECRETS[key]) and (flaw := why_unsafe_for_secrets(url)):
+            raise Problem(f"{key}: {flaw}; give an https URL")
+    _phoenix_key(settings)
+    if settings.langfuse_url:
+        _langfuse_keys(settings)
+
+
 def sinks(settings: Settings) -> list[Sink]:
     found: list[Sink] = []
     audit, secret, token = (
@@ -54,8 +74,11 @@ def sinks(settings: Settings) -> list[Sink]:
         settings.audit_token_file,
     )
     if secret:
-        console = settings.console_url and settings.console(Address.parse("admin_listen", settings.admin_listen))
-        found.append(Webhook(settings.webhook_url, _tls(settings), lambda: _webhook_key(secret), console))
+        found.append(Webhook(settings.webhook_url, _tls(settings), lambda: _webhook_key(secret), settings.console_link))
+    if settings.phoenix_url:
+        found.append(viewers.Phoenix(settings.phoenix_url, _tls(settings), lambda: _phoenix_key(settings)))
+    if settings.langfuse_url:
+        found.append(viewers.Langfuse(settings.langfuse_url, _tls(settings), lambda: _langfuse_keys(settings)))
     if settings.audit_url:
         found.append(
             auditevent.AuditServer(
@@ -79,6 +102,18 @@ def _tls(settings: Settings) -> ssl.SSLContext:
     if settings.upstream_ca:
         context.load_verify_locations(settings.upstream_ca)
     return context
+
+
+def _phoenix_key(settings: Settings) -> str:
+    return read_token("phoenix_key_file", settings.phoenix_key_file) if settings.phoenix_key_file else ""
+
+
+def _langfuse_keys(settings: Settings) -> str:
+    if not (path := settings.langfuse_keys_file):
+        raise Problem("langfuse_url: it needs a project's keys; set langfuse_keys_file too")
+    if not re.fullmatch(r"[^:\s]+:\S+", keys := read_token("langfuse_keys_file", path)):
+        raise Problem(f"langfuse_keys_file: {path} must hold both keys on one line; write them as pk-lf-...:sk-lf-...")
+    return keys
 
 
 def _webhook_key(path: Path) -> bytes:

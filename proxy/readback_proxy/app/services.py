@@ -6,17 +6,18 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Coroutine, Sequence
+from functools import partial
 from typing import Any
 
 from readback_exporters import log as log_exporter
 from readback_exporters import prometheus
 from readback_exporters.prometheus import Metrics
-from readback_exporters.sinks import Sink
+from readback_exporters.sinks import MarkSink, Sink
 from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.gauges import GaugeUpdater
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.maintenance.operations import Maintenance
-from readback_proxy.ledger.queries import order_figures, overviews
+from readback_proxy.ledger.queries import order_figures, overviews, traced_runs
 from readback_proxy.ledger.storage.export_cursor import ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
@@ -67,6 +68,11 @@ class Services(ABC):
         stack.push_async_callback(ledger.close, 5 * timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
         self._check_reader, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
+        for sink in sinks:
+            if isinstance(sink, MarkSink):
+                sink.read_marks = partial(traced_runs.marks_of, stack.enter_context(store.reader()))
+                sink.on_dropped, sink.console = metrics.on_export_drop, config.settings.console_link
+                metrics.on_export_drop(sink.name, 0)
         self.export_cursors: list[ExportCursor] = []
         self.work: list[Work] = [lambda: self.maintenance.log_heads(), ledger.watch, self._follow_suppressions]
         if metrics.calibration:

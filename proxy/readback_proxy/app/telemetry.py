@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from readback_exporters.otel import common
+from readback_exporters.otel.findings import FindingEvents, FindingSpans
 from readback_exporters.otel.metrics import MetricsPusher
 from readback_exporters.otel.spans import SpanExporter, TracedWrite
 from readback_exporters.otel.verdicts import VerdictSink
@@ -28,7 +29,13 @@ log = logging.getLogger("readback.exporters")
 class Telemetry:
     def __init__(self, wanted: Mapping[str, str], metrics: Metrics) -> None:
         resource, exporters = common.resource(__version__), {s: _exporter(s, p) for s, p in wanted.items()}
-        self.sinks: list[Sink] = [VerdictSink(resource, exporters["logs"])] if "logs" in wanted else []
+        self.sinks: list[Sink] = []
+        # Each sink has its own exporter and cursor, since a trace viewer may take spans and refuse logs.
+        if "logs" in wanted:
+            scores = FindingEvents(resource, _exporter("logs", wanted["logs"]))
+            self.sinks += [VerdictSink(resource, exporters["logs"]), scores]
+        if "traces" in wanted:
+            self.sinks.append(FindingSpans(resource, _exporter("traces", wanted["traces"])))
         self._spans = SpanExporter(resource, exporters["traces"]) if "traces" in wanted else None
         self._pusher = MetricsPusher(resource, exporters["metrics"], metrics.registry) if "metrics" in wanted else None
         self._on_failure = metrics.on_export_failure

@@ -16,6 +16,7 @@ _HUB_PREFIXES = (
     "locate_patients", "encryption_key_file", "retention_days", "ledger_timeout", "later_looks", "run_idle",
     "severities", "suppressions_file", "high_alert_drugs", "quiet_until", "synonyms_file", "write_tools",
     "ignored_tools", "rules", "webhook_", "audit_", "jsonl_file", "csv_file", "log_level", "risk_scale",
+    "phoenix_", "langfuse_",
 )  # fmt: skip
 
 

@@ -231,6 +231,10 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     webhook_url: Annotated[str, _url("A URL to post findings to. They hold no patient data.")] = ""
     webhook_secret_file: Annotated[_File, _file("The secret with which posts to the webhook are signed.")] = None
+    phoenix_url: Annotated[str, _url("The address of a Phoenix server, to annotate the agent's spans in.")] = ""
+    phoenix_key_file: Annotated[_File, _file("An API key for phoenix_url. It may rotate.")] = None
+    langfuse_url: Annotated[str, _url("The address of a Langfuse server, to score the agent's traces in.")] = ""
+    langfuse_keys_file: Annotated[_File, _file("A project's keys for langfuse_url, as PUBLIC:SECRET.")] = None
     audit_url: Annotated[str, _url("The base URL of a FHIR server to send AuditEvents to.")] = ""
     audit_token_file: Annotated[_File, _file("A bearer token for audit_url. It may rotate.")] = None
     audit_file: Annotated[_File, _file("A file to append AuditEvents to, as NDJSON.")] = None
@@ -320,6 +324,8 @@ class Settings(Struct, kw_only=True, frozen=True):
         self.check_for_shadow()
         if self.database:
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
+        if self.redis and (given := self._changed("phoenix_", "langfuse_")):
+            raise Problem(f"{given[0]}: in a fleet only the hub knows all of a run's findings; give it to the hub")
         if self.claims_by_agent_model and (self.claims_url or not self.each("model_upstream")):
             raise Problem("claims_by_agent_model: it asks the model behind the tap; set model_upstream, not claims_url")
         if self.replay_decisions and not self.each("model_upstream"):
@@ -371,8 +377,13 @@ class Settings(Struct, kw_only=True, frozen=True):
             if not _ELEMENT_PATH.fullmatch(path):
                 raise Problem(f"shadow_ignore: {path!r} is no path; write it as in MedicationRequest.identifier")
 
+    @property
+    def console_link(self) -> str:
+        """The console's address for exports, or an empty string."""
+        return self.console_url.replace("{hostname}", socket.gethostname()).rstrip("/")
+
     def console(self, admin: Address) -> str:
-        return self.console_url.replace("{hostname}", socket.gethostname()).rstrip("/") or admin.local.url
+        return self.console_link or admin.local.url
 
     def _check_console_links(self) -> None:
         if self.console_url:

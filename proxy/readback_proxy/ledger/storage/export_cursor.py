@@ -1,8 +1,9 @@
 """Feeds one exporter's sink from a cursor that is kept in the ledger.
 
-Overload policy: nothing is queued and nothing is dropped. While a sink fails, its events wait in the ledger, and
-retention waits for them. An event is delivered at least once; after a crash or a lost answer, it may be twice. While
-the disk fails, a sink that pages gets new findings from memory, and does not get them again once they are stored.
+Overload policy: nothing is dropped here. While a sink fails, its events wait in the ledger, and retention waits for
+them. An event is delivered at least once; after a crash or a lost answer, it may be twice. If a sink queues events,
+the saved cursor stays before them. While the disk fails, a sink that pages gets new findings from memory, and does not
+get them again once they are stored.
 """
 
 import asyncio
@@ -45,24 +46,30 @@ class ExportCursor:
 
     @property
     def delay(self) -> float:
-        return max(time.time() - self._oldest, 0) if self._oldest else 0
+        oldest = self._sink.overdue_since or self._oldest
+        return max(time.time() - oldest, 0) if oldest else 0
+
+    @property
+    def _delivered(self) -> int:
+        return self._position if (held := self._sink.held_from) is None else min(self._position, held - 1)
 
     def skip_to(self, position: int) -> None:
         self._position = max(self._position, position)
 
     def start(self) -> None:
+        self._sink.begin()
         self._task = asyncio.create_task(self._follow())
 
     async def close(self, timeout: float) -> None:
         """Give the sink up to `timeout` seconds to catch up, then stop and save the cursor."""
         deadline = time.monotonic() + timeout
         self._is_closing.set()
-        while self._task and self._position < self._ledger.committed and time.monotonic() < deadline:
+        while self._task and self._delivered < self._ledger.committed and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
         if self._task:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
-        if self._position < self._ledger.committed and self._task:
+        if self._delivered < self._ledger.committed and self._task:
             log.warning("an exporter is behind, and goes on at the next start", extra={"exporter": self.name})
         await self._save()
 
@@ -101,6 +108,7 @@ class ExportCursor:
                 await self._move(some[-1].position)
             await self._move(end)
         self._oldest = None
+        await sink.flush()
         await self._move(self._position)
 
     async def _page_from_memory(self) -> None:
@@ -116,7 +124,7 @@ class ExportCursor:
             await self._save()
 
     async def _save(self) -> None:
-        if (position := self._position) != self.saved and self._ledger.healthy:
+        if (position := self._delivered) != self.saved and self._ledger.healthy:
             with contextlib.suppress(Problem):  # a failure of the ledger must not count against the sink
                 await self._ledger.between_commits(partial(Store.move_cursor, name=self.name, position=position))
                 self.saved, self._saved_at = position, time.monotonic()
