@@ -159,6 +159,8 @@ def test_a_wrong_value_is_named(value, problem):
         ("hub", "hub.config.mode=enforce", "mode"),
         ("hub", "config.retention_days=30", "move it to hub.config"),
         ("hub", "hub.config.audit_url=https://a.example", "config.upstream: not set"),
+        ("member", "config.phoenix_url=https://a.example", "would go out twice"),
+        ("hub", "hub.config.langfuse_url=https://a.example", "it needs langfuse_keys_file"),
         ("hub", "hub.config.webhook_url=https://a.example", "it needs webhook_secret_file"),
         ("hub", "hub.config.database_password_file=/password", "it needs database"),
         ("production", "hub.config.database=postgresql://a:password@db/readback", "/hub/config/database"),

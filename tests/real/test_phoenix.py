@@ -66,6 +66,8 @@ async def test_a_finding_appears_on_its_span_and_its_run_is_no_pass(ehr, model, 
             assert (span["parent_id"], span["status_code"]) == (found["chat 1"]["context"]["span_id"], "ERROR")
             assert f"https://readback.example.org/findings/{finding['id']}" in json.dumps(span["attributes"])
 
-            retracted = await readback("retract", finding["id"], "--by", "a", "--reason", "a test", "--data-dir", folder)
+            retracted = await readback(
+                "retract", finding["id"], "--by", "a", "--reason", "a test", "--data-dir", folder
+            )
             assert retracted.code == 0, retracted.errors
             await shows(lying, *[(name, "retracted", None) for name in ("chat 1", "chat 1", "execute_tool")])
