@@ -87,7 +87,9 @@ def _run_of(reader: Reader, part: str) -> TracedRun:
     run.pages |= {exchange_of(row.subject): f"/writes/{row.subject}" for row in rows[::-1] if row.table == "writes"}
     run.pages |= {conversation: f"/runs/{conversation}" for conversation in conversations}
     run.is_pending, run.is_unchecked = any(row.is_pending for row in rows), any(row.is_unchecked for row in rows)
-    _add_events(run, sorted([*said, *reader.about(exchanges)], key=lambda entry: entry.position))
+    of_exchanges = f"subject {reader.sql.in_list} AND {reader.sql.skip_index}type = 'requested'"
+    requests = reader.at(reader.column(f"SELECT position FROM events WHERE {of_exchanges}", (json_list(exchanges),)))
+    _add_events(run, sorted([*said, *requests], key=lambda entry: entry.position))
     run.findings = _findings(reader, run.pages)
     return run
 
