@@ -204,6 +204,8 @@ class Evaluator:
             return 0  # what was read may have been erased, or the run has reopened, so start again
         self._record(EvaluatedRun(run, evidence, evaluation, due, findings), needs)
         waits |= {tracked.step.subject: pause for tracked in run.undecided}
+        if is_recheck and run.has_open_finding:  # a write that would resolve it may still wait for its verdict
+            waits |= {sent.id: pause for sent in evidence.record.writes if sent.is_ours and sent.verdict is None}
         if waits:
             run.wants_recheck |= is_recheck
         elif not any((was_open, run.is_open, run.texts, evidence.history.is_closed)):
