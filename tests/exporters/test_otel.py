@@ -183,7 +183,7 @@ async def test_grpc_is_offered_too(ehr, folder):
         variables = environment(OTEL_EXPORTER_OTLP_LOGS_ENDPOINT=endpoint, OTEL_EXPORTER_OTLP_PROTOCOL="grpc")
         async with as_process(ehr.base, folder, env=variables) as proxy:
             await proxy.fhir("POST MedicationRequest", order())
-            assert facts((await until(receiver.events))[0])["gen_ai.evaluation.score.value"] == 1
+            assert facts((await until(receiver.events))[0])["gen_ai.evaluation.score.label"] == "confirmed"
     finally:
         server.stop(0).wait()
 

@@ -15,8 +15,8 @@ from readback_rules.events import Entry, Judged, Ordered, OrderRead
 
 T = TypeVar("T")
 
-# 1 if the server's answer was true, and 0 if not. `unverifiable` and `no_effect` could be either, so have no score.
-_SCORES = {"confirmed": 1.0, "rejected": 1.0, "not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
+# A true answer gets no score of 1, since a trace viewer would show that for a run whose agent then lied about it.
+_SCORES = {"not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
 
 
 class EventSink(Sink):
