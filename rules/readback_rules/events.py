@@ -642,6 +642,21 @@ class Spoken(Event, kw_only=True):
     TYPE = "spoken"
 
 
+class UnreadDetail(Detail, kw_only=True):
+    words: str  # which part, and why
+
+
+class LeftUnread(Event, kw_only=True):
+    """Part of a run, which is the subject, was beyond a limit or in a form that Readback does not know."""
+
+    TYPE = "left_unread"
+
+    is_first: bool  # of this run
+    agent: str = ""
+    agent_version: str = ""
+    detail: UnreadDetail | None = None
+
+
 class Ended(Event, kw_only=True):
     """A run, which is the subject, ended."""
 

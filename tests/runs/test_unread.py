@@ -9,7 +9,7 @@ from aiohttp import web
 
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.runs import evaluator
-from readback_proxy.taps import mcp, submissions
+from readback_proxy.taps import mcp_calls
 from readback_rules.claims import reading
 from readback_rules.conversation import calls, charts, results
 from readback_rules.conversation.messages import Call as ToolCall
@@ -163,7 +163,7 @@ async def test_an_mcp_call_that_is_given_up_is_reported(start, ehr, model, monke
     async def accept(request):
         return web.Response(status=202)
 
-    monkeypatch.setattr(mcp if way == "tap" else submissions, "_MAX_UNANSWERED", 0)
+    monkeypatch.setattr(mcp_calls, "_MAX_REMEMBERED", 0)
     proxy, model.instead = await start(ehr.base, mcp_upstream=model.origin, mcp_listen=ANY_PORT), accept
     params = {"name": "create", "arguments": create(order()).arguments}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}

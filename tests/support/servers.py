@@ -25,6 +25,23 @@ async def serving(handler, tls=None):
         await runner.cleanup()
 
 
+@contextlib.asynccontextmanager
+async def serving_asgi(app, port):
+    """For a real server that is written for ASGI, as MCP's is."""
+    import uvicorn
+
+    server = uvicorn.Server(uvicorn.Config(app, port=port, log_config=None, timeout_graceful_shutdown=1))
+    server.capture_signals = contextlib.nullcontext
+    serving = asyncio.create_task(server.serve())
+    try:
+        while not (server.started or serving.done()):
+            await asyncio.wait([serving], timeout=0.01)
+        yield
+    finally:
+        server.should_exit = True
+        await serving
+
+
 def outcome(status, **headers):
     issue = {"severity": "error", "code": "processing"}
     return web.json_response({"resourceType": "OperationOutcome", "issue": [issue]}, status=status, headers=headers)

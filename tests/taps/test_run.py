@@ -110,7 +110,7 @@ async def test_only_this_invocation_is_reported_and_json_is_alone_on_stdout(flag
 
     second = await readback(*flags, "--json", *agent(f"place({order(7)})", "print('chatter')", "sys.exit(5)"), env=bare)
     expected = {"exit_code": 5, "agent_exit_code": 5, "reads": 0, "writes": 1, "verdicts": {"confirmed": 1}}
-    assert (second.code, second.json) == (5, expected | {"outcomes": {"active": 1}, "findings": []})
+    assert (second.code, second.json) == (5, expected | {"outcomes": {"active": 1}, "unread_runs": 0, "findings": []})
     assert "chatter" in second.errors
     assert ("without mitmproxy" in second.errors) == (not importlib.util.find_spec("mitmproxy"))
 

@@ -180,6 +180,8 @@ def _show_summary(seen: activity.Activity, agent_code: int) -> None:
     counts = f"Reads: {seen.reads:,}. Writes: {seen.writes:,}{f' ({verdicts})' if verdicts else ''}."
     if seen.outcomes:
         counts += f" Orders so far: {', '.join(f'{count:,} {outcome}' for outcome, count in seen.outcomes.items())}."
+    if seen.unread_runs:
+        counts += f" Runs not fully read, and so not fully checked: {seen.unread_runs:,}."
     terminal.show(f"{counts} The agent exited with {agent_code}.", width=1000)
 
 

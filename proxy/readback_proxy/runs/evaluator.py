@@ -41,7 +41,6 @@ from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Outcome, Step
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.bodies import Resource
-from readback_rules.findings import of_runs
 
 MAX_WAITING = 5000
 MAX_UNREAD = 64 * 2**20
@@ -103,13 +102,9 @@ class Evaluator:
             run.extraction_task = asyncio.create_task(self._extract(run))
 
     def report(self, run: Run, parts: Iterable[Unread]) -> None:
-        """Raise a finding for each part that a limit left unread. It does so at once, even in an overload."""
-        for part in (part for part in parts if part not in run.unread):
-            run.unread.add(part)
-            patients, policy = self._patients_of(run), self._config.policy
-            self._ledger.append(
-                of_runs.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), policy)
-            )
+        """Raise a finding for each part that was left unread. It does so at once, even in an overload."""
+        for part in parts:
+            violations.record_unread(self._config, self._ledger, run, part, self._patients_of(run))
 
     def ended(self, run: Run) -> None:
         """Also called once a run's texts are read, whether it has ended or not."""

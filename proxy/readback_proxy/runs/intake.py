@@ -45,6 +45,8 @@ _UNNAMED_SPAN = 600  # seconds for which unread traffic with no run's name share
 _MAX_EXPECTED_IN_MCP = 2000
 _MAX_KEYS = 20
 _MAX_RESULT_IN_MEMORY = 2000
+_MAX_OWED_ANSWERS = 1000  # of one run
+_OF_AN_UNSEEN_CALL = Unread("a tool result", "its call is not in the request, and did not come through this tap")
 
 
 class Intake:
@@ -92,6 +94,8 @@ class Intake:
             if tracked is None and pair.call and pair.is_fresh and not is_sent_again:
                 # The model made this call in an answer that the tap did not see.
                 tracked = self._track(run, pair.key, pair.call, "model", None)
+            if tracked is None and pair.call is None and pair.is_fresh and pair.key not in run.seen:
+                self._evaluator.report(run, [] if is_sent_again else [_OF_AN_UNSEEN_CALL])
             if tracked is None or pair.result is None:
                 continue
             if is_new := pair.is_fresh and "model" not in tracked.told_through:
@@ -115,9 +119,13 @@ class Intake:
         self._last_unread_at = time.time()
 
     def report_unread(self, of: Run | RunNames, part: Unread, through: Through) -> None:
-        """Report a part that a limit left unread. For traffic that was not read at all, only its names are known."""
+        """Report a part that was left unread. For traffic that was not read at all, only its names are known.
+
+        A trace id may change with each request, so traffic of which no run is known shares one run for a while.
+        """
         if isinstance(of, RunNames):
-            links = [] if of.run else [f"unread {of.who} {time.time() // _UNNAMED_SPAN}"]
+            is_known = of.is_named or self.runs.named(of.run)
+            links = [] if is_known else [f"unread {of.who} {time.time() // _UNNAMED_SPAN}"]
             since = time.time() - LIFETIME if through == "transcript" else time.time()
             of = self.runs.find(of, links, through, since)
             self.runs.link(of, links)
@@ -128,13 +136,28 @@ class Intake:
         """Whether the call's result may have reached the model already, in a request that was not read."""
         return self._last_unread_at > (step.since or time.time() - LIFETIME)
 
+    def owe_answer(self, run: Run, question: Question, answer: str, since: float) -> None:
+        """Note that the answer with this id is made in the background."""
+        if len(run.owed_answers) >= _MAX_OWED_ANSWERS:
+            self.report_unread(run, Unread("a run", "too many of its background answers waited"), "model")
+        else:
+            run.owed_answers[answer] = threads.outline(question), since
+            self.runs.link(run, filter(None, (answer, question.follows)))
+
+    def on_owed_answer(self, run: Run, answer: Answer) -> None:
+        """Take in a background answer once it is finished, and only once, however often it is fetched."""
+        if not answer.is_pending and (owed := run.owed_answers.pop(answer.id, None)):
+            self.on_model_answer(run, owed[0], answer, owed[1])
+
     def on_model_answer(self, run: Run, question: Question, answer: Answer, since: float) -> None:
         """Take in the model's answer. One that leaves no call waiting for a result ends the run."""
         pairs = [pair for pair in threads.pairs([answer.message]) if pair.call]
         self.runs.keep_open(run, (answer.model or question.model, _hash(question.system) or run.model_info[1]))
         self.runs.link(run, threads.links_on(question, answer))
         self._take_messages(run, [answer.message])
+        run.seen.update(threads.digest(call.id) for call in answer.message.calls)
         is_final = answer.is_whole and all(pair.result for pair in pairs)
+        run.is_cut_off = not answer.is_whole and not pairs and bool(answer.message.text.strip())
         for key in {pair.key for pair in pairs} & run.by_key.keys():  # the harness may have thrown an answer away
             run.by_key[key] = [one for one in run.by_key[key] if one.told_through]
         run.unrecorded = run.undecided  # an earlier call that still has no result yields to these
@@ -192,6 +215,7 @@ class Intake:
         is_known = through in tracked.told_through or (through == "transcript" and bool(tracked.told_through - {"mcp"}))
         is_known |= bool(tracked.correction) and "model" in tracked.told_through  # the model has the correction
         tracked.told_through.add(through)
+        run.owed_results.discard(tracked)
         if through != "mcp" and not tracked.result_digest:
             tracked.result_digest = hearing(result.text)
         if is_known or (tracked.correction and CORRECTED in result.text):

@@ -29,8 +29,9 @@ from readback_rules.events import Detail, Ended, Through, exchange_of
 
 MAX_RUNS = 5000
 MAX_RUN_LENGTH = 200  # calls and texts, after which reusing the name of an ended run begins a new run
-_MAX_LINKS = 24
+_MAX_LINKS = 48
 _MAX_RESUMED = 200  # findings
+_NEVER_FETCHED = "it was to be fetched later, and never came through the tap"
 
 log = logging.getLogger("readback.runs")
 
@@ -92,13 +93,17 @@ class RunRegistry:
     def open_for(self, patient: str) -> Run | None:
         return next((run for run in reversed(self._open.values()) if patient in run.patients), None)
 
+    def owed(self, answer: str) -> Run | None:
+        """Return the run that waits for the background answer with this id."""
+        return next((run for run in self._links.get(answer, ()) if answer in run.owed_answers), None)
+
     def link(self, run: Run, links: Iterable[str]) -> None:
         for link in links:
             if run not in (waiting := self._links.setdefault(link, deque())):
                 waiting.append(run)
-                run.links.append(link)
-        self._unlink(run, run.links[:-_MAX_LINKS])
-        del run.links[:-_MAX_LINKS]
+            run.links = [*(one for one in run.links if one != link), link]  # a conversation's id must not grow old
+        self._unlink(run, old := [link for link in run.links[:-_MAX_LINKS] if link not in run.owed_answers])
+        run.links = [link for link in run.links if link not in old]
 
     def touch(self, run: Run) -> None:
         run.last_seen = time.monotonic()
@@ -118,15 +123,26 @@ class RunRegistry:
         if self._open.pop(run.id, None):
             if run.last_words and by in ("silence", "stop"):
                 self._evaluator.extract_claims(run, run.last_words[1])
-            run.last_words = None
+            if run.is_cut_off and by in ("silence", "stop"):
+                self._evaluator.report(run, [Unread("a final message", "it was cut off, and nothing followed it")])
+            run.last_words, run.is_cut_off = None, False
             run.is_open, run.ended, run.wants_recheck = False, time.monotonic(), True
             patients = tuple(self._traffic.patients_of(run))
             self._ledger.append(Ended(subject=run.id, by=by, unread=len(run.texts), detail=Detail(patients=patients)))
             self._evaluator.ended(run)
 
     def end_all(self) -> None:
+        for run in self._all.values():
+            self._give_up(run)
         for run in list(self._open.values()):
             self.end(run, "stop")
+
+    def _give_up(self, run: Run) -> None:
+        """What was to be fetched later may have reached the agent by another way."""
+        if run.owed_results:
+            self._evaluator.report(run, [Unread("a tool result", _NEVER_FETCHED)])
+        if run.owed_answers:
+            self._evaluator.report(run, [Unread("a message of the model", _NEVER_FETCHED)])
 
     def erase(self, patient: str, subjects: set[str]) -> None:
         self._traffic.forget(patient)
@@ -163,6 +179,7 @@ class RunRegistry:
                 elif run.due is not None and now > run.due:
                     self._evaluator.wake(run)
             while self._all and now - (oldest := next(iter(self._all.values()))).last_seen > LIFETIME + self._idle:
+                self._give_up(oldest)
                 self._forget(oldest)
             self._traffic.expire()
 
@@ -172,7 +189,7 @@ class RunRegistry:
         if (opened := history.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
         run = Run.of(opened, detail)
-        run.count = history.count
+        run.count, run.unread = history.count, history.left_unread
         run.seen |= history.spans_of_texts
         run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(history.patients, True))
         for subject, step in history.steps.items():
@@ -206,10 +223,11 @@ class RunRegistry:
         if run.is_open:
             overload.count("open_runs")
             self._evaluator.report(run, [Unread("a run", "it was ended early, since too many went on")])
+        self._give_up(run)
         self._forget(run)
 
     def _forget(self, run: Run) -> None:
-        run.last_words = None  # it may have been erased
+        run.last_words, run.is_cut_off = None, False  # it may have been erased
         self.end(run, "silence")
         self._all.pop(run.id, None)
         self._unlink(run, run.links)

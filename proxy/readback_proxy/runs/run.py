@@ -9,10 +9,10 @@ from readback_proxy.credentials.credential import Credential
 from readback_proxy.net.model_access import ModelAccess
 from readback_proxy.net.run_names import RunNames
 from readback_rules import events
+from readback_rules.conversation.messages import Question
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Step
 from readback_rules.conversation.threads import Pair, hearing
-from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Through
 
 MAX_PATIENTS = 50
@@ -62,13 +62,16 @@ class Run:
     calls: list[TrackedCall] = field(default_factory=list)  # those in the ledger
     unrecorded: list[TrackedCall] = field(default_factory=list)  # those that may yet turn out to have made a write
     last_words: tuple[TrackedCall, Text] | None = None  # its final message, if that call never gets a result
+    owed_results: set[TrackedCall] = field(default_factory=set)  # the calls whose results a later request is to fetch
+    owed_answers: dict[str, tuple[Question, float]] = field(default_factory=dict)  # by id: what was asked, and when
+    is_cut_off: bool = False  # the model's last answer broke off in the middle of its words
     by_key: dict[str, list[TrackedCall]] = field(default_factory=dict)
     earlier_keys: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
     known_as: set[str] = field(default_factory=set)  # the names under which the registry finds it
     links: list[str] = field(default_factory=list)  # keys by which its next request is recognised without a name
     texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
-    seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
-    unread: set[Unread] = field(default_factory=set)  # the unread parts that have a finding already
+    seen: set[str] = field(default_factory=set)  # digests of texts, calls' ids, and what keep_conversations has kept
+    unread: set[str] = field(default_factory=set)  # the words of each unread part that has a finding already
     done_elsewhere: set[Act] = field(default_factory=set)  # by tools that do not write to the FHIR server
     blank_texts: int = 0  # how many of its subjects are texts with no claim
     due: float | None = None  # when its claims are evaluated, even if it has not ended

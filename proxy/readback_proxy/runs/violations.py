@@ -14,13 +14,9 @@ from readback_proxy.runs.run import Run
 from readback_rules import events
 from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.run_history import Outcome, Violation
+from readback_rules.conversation.unread import FAILED, Unread
 from readback_rules.findings import of_runs
 from readback_rules.findings.transitions import Transition, transition
-
-_FAILED = (
-    "Readback could not make sense of this run, so what it was told and claimed is unchecked. Its log has the cause."
-)
-
 
 log = logging.getLogger("readback.runs")
 
@@ -81,11 +77,22 @@ def record(config: RuntimeConfig, ledger: Ledger, evaluated: EvaluatedRun) -> Re
     return Recorded(writer.has_raised, any(severity != "info" for severity in writer.standing.values()))
 
 
+def record_unread(config: RuntimeConfig, ledger: Ledger, run: Run, part: Unread, patients: tuple[str, ...]) -> None:
+    """Mark the run and raise a warning, once for each reason."""
+    if part.words in run.unread:
+        return
+    (agent, version), detail, is_first = run.names.who, events.UnreadDetail(words=part.words), not run.unread
+    ledger.append(
+        events.LeftUnread(subject=run.id, is_first=is_first, agent=agent, agent_version=version, detail=detail)
+    )
+    ledger.append(of_runs.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), config.policy))
+    run.unread.add(part.words)
+
+
 def record_failure(config: RuntimeConfig, ledger: Ledger, run: Run) -> None:
     """Log the exception that is being handled, and raise a warning that the run is unchecked."""
     log.exception("a run could not be evaluated", extra={"run_id": run.id})
-    violation = Violation(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={})
-    _FindingWriter(config, ledger, run, RunHistory(), KnownFindings([], [])).raise_finding(f"{run.id}.0", violation)
+    record_unread(config, ledger, run, Unread("a run", FAILED), ())
     if not run.is_open:
         ledger.append(events.Closed(subject=run.id))
 

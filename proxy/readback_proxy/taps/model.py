@@ -20,16 +20,24 @@ from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, TrackedCall
 from readback_proxy.taps.signatures import VOID, Signatures, covered
-from readback_proxy.taps.tap import ConversationTap, Inspector, OnRequest, Refused, parse_body, tolerating_errors
+from readback_proxy.taps.tap import (
+    ConversationTap,
+    Inspector,
+    OnRequest,
+    Reading,
+    Refused,
+    parse_body,
+    tolerating_errors,
+)
 from readback_rules.conversation import limits, threads
-from readback_rules.conversation.messages import Answer, Question, load
-from readback_rules.conversation.providers import registry
+from readback_rules.conversation.messages import Answer, Message, Question, load
+from readback_rules.conversation.providers import housekeeping, openai_responses, registry
 from readback_rules.conversation.providers.dialect import Dialect
 from readback_rules.conversation.providers.listener import Listener
 from readback_rules.conversation.threads import Pair
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.bodies import Unreadable, bounded, decompress, dump
+from readback_rules.fhir.bodies import Unreadable, bounded, decompress, dicts, dig, dump
 
 _READ_DELAY = 0.05  # seconds before a forwarded request is parsed, so that parsing does not delay a fast first token
 _HISTORY_ENDPOINTS = ("count_tokens", "input_tokens", "compact")  # these take a conversation, but do not continue it
@@ -49,23 +57,24 @@ class ModelTap(ConversationTap):
     def inspector(
         self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
     ) -> Inspector:
+        if records and (run := intake.runs.owed(openai_responses.fetched_by(path) or "")):
+            return _FetchInspector(intake, run) if request.method in ("GET", "POST") else Inspector()
         if request.method != "POST":
             return Inspector()
         fate = self._signatures.fate(request)
-        if dialect := registry.of_path(path):
+        dialect = None if housekeeping.is_of_no_chat_model(path) else registry.of_path(path)
+        if dialect or openai_responses.added_to_by(path) is not None:
             enforces = records and self._config.mode == "enforce"
             if enforces and fate == "kept":
                 self._signatures.warn_of_no_corrections()
             sign = self._signatures.own.sign if self._signatures.own and fate == "renewed" else None
             uses = _Uses(self._decisions, "" if fate == "kept" else self._claims_origin, sign, fate != "kept")
-            return _TurnInspector(intake, request, names, dialect, records, enforces, uses)
+            kind = _TurnInspector if dialect else _ItemsInspector
+            return kind(intake, request, names, dialect or openai_responses.ITEMS, records, enforces, uses)
         parent, _, last = path.rpartition("/")
         if last in _HISTORY_ENDPOINTS and (dialect := registry.of_path(parent)):
             return Inspector() if fate == "kept" else _HistoryInspector(intake, request, names, dialect)
-        unknown = Inspector()
-        if records and not path.endswith(("/embeddings", "/moderations")):
-            unknown.reading = "not_understood"
-        return unknown
+        return Inspector() if housekeeping.is_housekeeping(path) or not records else _UnknownInspector(intake, names)
 
     async def prepare(self, request: web.BaseRequest, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         fate = self._signatures.fate(request)
@@ -89,6 +98,49 @@ class ModelTap(ConversationTap):
         members = ",".join(headers.popall("baggage", ())).split(",")
         if others := ",".join(member for member in members if not member.strip().startswith("readback.")):
             headers["baggage"] = others
+
+
+class _UnknownInspector(Inspector):
+    """For an endpoint that may hold a conversation. If it refuses the request, there was none."""
+
+    reading: Reading = "failed"
+    why_unread = "its endpoint is not one that Readback knows"
+
+    def __init__(self, intake: Intake, names: RunNames) -> None:
+        self._intake, self._names = intake, names
+
+    def on_head(self, answer: Response) -> None:
+        if answer.status < 300:
+            self.reading = "not_understood"
+            self.report_unread(self.why_unread)
+
+    def report_unread(self, why: str) -> None:
+        self._intake.report_unread(self._names, Unread("an exchange with the model", why), "model")
+
+
+class _FetchInspector(Inspector):
+    """Reads a request that fetches, resumes or cancels a run's background answer."""
+
+    reading = "failed"
+
+    def __init__(self, intake: Intake, run: Run) -> None:
+        self._intake, self._run = intake, run
+        self._listener: Listener | None = None
+        intake.runs.touch(run)
+
+    def on_head(self, answer: Response) -> None:
+        if answer.status == 200:
+            self._listener = _listener(openai_responses.DIALECT, answer)
+
+    async def on_chunk(self, data: bytes, is_last: bool) -> bytes:
+        if self._listener and (answer := self._listener.feed(data) or (self._listener.end() if is_last else None)):
+            self._intake.on_owed_answer(self._run, answer)
+            _count(self, [answer.message])
+        return data
+
+    def close(self) -> None:
+        """The answer is still owed, and is reported if no later request brings it."""
+        self.why_unread = ""
 
 
 class _Uses(NamedTuple):
@@ -161,8 +213,10 @@ class _TurnInspector(_HistoryInspector):
         self._timer: asyncio.Handle | None = None
         self._asked: tuple[Run, Question] | None = None
         self._listener: Listener | None = None
+        self._may_be_background = self._is_owed = False
 
     async def on_request(self, body: bytes) -> bytes:
+        self._may_be_background = self._dialect is registry.RESPONSES and b'"background"' in body
         if not self._records:
             self._intake.note_unread_request()
         if not (self._enforces or (self._uses.may_change and self._intake.corrections.exist)):
@@ -198,19 +252,34 @@ class _TurnInspector(_HistoryInspector):
         if answer.status != 200:
             self.reading = "failed"
             return
-        encoding = answer.headers.get("Content-Encoding", "").replace("identity", "")
-        self._listener = Listener(self._dialect, answer.content_type, encoding)
+        self._listener = _listener(self._dialect, answer)
 
     async def on_chunk(self, data: bytes, is_last: bool) -> bytes:
         if self._listener is None:
             return data
-        if answer := self._listener.feed(data) or (self._listener.end() if is_last else None):
+        answer = self._listener.feed(data) or (self._listener.end() if is_last else None)
+        if answer or self._may_be_background:
             self._read_deferred()
-            if self._asked:
-                self._keep_access(self._asked[0])
-                self._intake.on_model_answer(*self._asked, answer, self._since)
-                self.reading, self._answer = "understood", answer
+        if self._asked and answer:
+            self._take_answer(*self._asked, answer)
+        elif self._asked and self._asked[1].is_background and not self._is_owed:
+            # The agent may hang up as soon as it has the id, and fetch the rest.
+            self._take_answer(*self._asked, Answer(Message("assistant"), self._listener.so_far().id, is_pending=True))
         return data
+
+    def _take_answer(self, run: Run, question: Question, answer: Answer) -> None:
+        is_to_come = answer.is_pending and (question.is_background or not (answer.message.text or answer.message.calls))
+        if is_to_come and not answer.id:
+            return
+        self._keep_access(run)
+        if self._is_owed:
+            self._intake.on_owed_answer(run, answer)
+        elif is_to_come:
+            self._intake.owe_answer(run, question, answer.id, self._since)
+        else:
+            self._intake.on_model_answer(run, question, answer, self._since)
+        self._is_owed, self._answer = self._is_owed or is_to_come, None if is_to_come else answer
+        _count(self, [*question.messages, answer.message])
 
     def _keep_access(self, run: Run) -> None:
         if self._uses.claims_origin and self._sent and isinstance(self._content, dict):
@@ -220,6 +289,10 @@ class _TurnInspector(_HistoryInspector):
 
     def close(self) -> None:
         self._read_deferred()
+        if self._records and not (self._answer or self._is_owed):
+            heard = self._listener
+            is_unread = heard is not None and (heard.is_lost or not (self._asked or heard.has_failed))
+            self.reading = "not_understood" if is_unread else "failed"
         if self._asked:
             run = self._asked[0]
             run.in_flight -= 1
@@ -250,6 +323,35 @@ class _TurnInspector(_HistoryInspector):
         run.in_flight += 1
         self._asked, self._content = (run, question), content
         return found
+
+
+class _ItemsInspector(_TurnInspector):
+    """Reads items that are added to a conversation which the provider keeps. They may be tool results."""
+
+    async def on_request(self, body: bytes) -> bytes:
+        if body.strip() and dicts(dig(parse_body(self._request, body), "items")):
+            return await super().on_request(body)
+        self._records, self.reading = False, "other"
+        return body
+
+    def _pairs(self, question: Question) -> dict[str, Pair]:
+        question.follows = openai_responses.added_to_by(self._request.path) or ""
+        return super()._pairs(question)
+
+    def _take_answer(self, run: Run, question: Question, answer: Answer) -> None:
+        self._intake.runs.link(run, filter(None, [question.follows or answer.id]))
+        self._answer, self._uses = answer, self._uses._replace(decisions=None)
+        _count(self, question.messages)
+
+
+def _listener(dialect: Dialect, answer: Response) -> Listener:
+    return Listener(dialect, answer.content_type, answer.headers.get("Content-Encoding", "").replace("identity", ""))
+
+
+def _count(inspector: Inspector, taken_in: list[Message]) -> None:
+    """The intake has reported whatever these messages left unread."""
+    inspector.reading = "not_understood" if any(message.unread for message in taken_in) else "understood"
+    inspector.why_unread = ""
 
 
 def _require_question(question: Question | None) -> Question:

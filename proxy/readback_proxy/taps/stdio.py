@@ -66,10 +66,13 @@ class _Wrapper:
         lines = _stdin_lines()
         with contextlib.suppress(ConnectionError), contextlib.closing(server):
             while line := await lines.get():
-                for message in dicts(await self._parsed(line) if b"tools" in line else None):
-                    for call, _ in mcp.calls(message):
+                for message in dicts(await self._parsed(line)):
+                    if not mcp.is_known(message):
+                        await self._submit({"is_unknown": True}, 0)
+                    for request in mcp.requests(message):
                         if (answer := await self._submit({"call": message}, 0)).get("ticket"):
-                            self._tickets[call.id] = _Ticket(answer["ticket"], answer["hold"], call.id, call.tool)
+                            tool = request.call.tool if request.call else answer.get("tool", "")
+                            self._tickets[request.id] = _Ticket(answer["ticket"], answer["hold"], request.id, tool)
                 server.write(line)
                 await server.drain()
 
@@ -80,10 +83,9 @@ class _Wrapper:
                 content = await self._parsed(line) if self._tickets or b"outputSchema" in line else None
                 self._typed_tools |= mcp.typed_tools(content)
                 answered = [
-                    (message, self._tickets.pop(result.call))
-                    for message in dicts(content)
-                    for result in mcp.results(message)
-                    if result.call in self._tickets
+                    (message, self._tickets.pop(named))
+                    for named, message in mcp.answers(content)
+                    if named in self._tickets
                 ]
                 is_held = any(ticket.hold for _, ticket in answered)
                 if answered:

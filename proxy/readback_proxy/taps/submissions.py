@@ -19,22 +19,19 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.delivery import ERROR_FOR_FAILURE, error_response
-from readback_proxy.net.run_names import RunNames, names_from_trace
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.runs.intake import Intake
-from readback_proxy.runs.run import TrackedCall
-from readback_proxy.taps.mcp import SESSION, abandon_call
+from readback_proxy.taps.mcp_calls import SESSION, McpCalls
 from readback_proxy.taps.tap import OnRequest, parse_body
-from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import Message, words
 from readback_rules.conversation.providers import transcripts
-from readback_rules.conversation.unread import Unread, Whole
+from readback_rules.conversation.unread import UNKNOWN_FORM, Unread, Whole
 from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge, Unreadable, dicts, dig, dump, text
 
 _TIMEOUT = 10.0  # seconds to wait for a transcript's claims to reach the ledger, before answering
-_MAX_UNANSWERED = 5000
 _WHAT_WAS_SENT: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
 Route = Callable[[web.BaseRequest, RunNames, Any], Awaitable[web.Response]]
@@ -43,7 +40,7 @@ Route = Callable[[web.BaseRequest, RunNames, Any], Awaitable[web.Response]]
 class Submissions:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
         self._config, self._ledger, self._intake, self._on_request = config, ledger, intake, on_request
-        self._unanswered = BoundedMap[str, TrackedCall](_MAX_UNANSWERED, partial(abandon_call, intake))  # by ticket
+        self._calls = McpCalls(intake)
 
     def routes(self) -> dict[str, incoming.Handler]:
         return {
@@ -73,6 +70,7 @@ class Submissions:
             self._intake.report_unread(names, Unread(_WHAT_WAS_SENT[tap], f"it {why}"), tap)
             answer = error_response(413, "too-long", f"The body {why}, which is more than Readback reads.")
         except Unreadable as problem:
+            self._intake.report_unread(names, Unread(_WHAT_WAS_SENT[tap], UNKNOWN_FORM), tap)
             answer = error_response(400, "invalid", f"The body {problem}.")
         self._on_request(tap, "understood" if answer.status < 400 else "not_understood")
         return answer
@@ -114,20 +112,23 @@ class Submissions:
         holds = self._config.mode == "enforce"
         if dig(content, "is_too_deep") is True:
             raise TooLarge(TOO_DEEP)
-        for call, trace in mcp.calls(dig(content, "call"))[:1]:
-            names = names_from_trace(names, trace, self._config.agents)
-            watched = self._intake.on_mcp_call(names, request.headers.get(SESSION, ""), call)
-            if watched is None:
+        if dig(content, "is_unknown") is True:
+            self._intake.report_unread(names, Unread("an MCP message", UNKNOWN_FORM), "mcp")
+            return _reply(200, {})
+        for asked in mcp.requests(dig(content, "call"))[:1]:
+            pending = self._calls.on_request(names, request.headers.get(SESSION, ""), asked, self._config.agents)
+            if pending is None:
                 return _reply(200, {"ticket": None})
             ticket = secrets.token_hex(16)
-            self._unanswered[ticket] = watched
-            return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0})
-        for result in mcp.results(dig(content, "result"))[:1]:
-            if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:
+            self._calls.unanswered[ticket] = pending
+            tool = pending.tracked.step.tool.rpartition("__")[2]
+            return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0, "tool": tool})
+        for _, answer in mcp.answers(dig(content, "result"))[:1]:
+            if (pending := self._calls.unanswered.pop(text(content, "ticket") or "", None)) is None:
                 return error_response(404, "not-found", "No call waits under this ticket.")
-            self._intake.on_result(watched, result, "mcp", holds and dig(content, "is_held") is True)
-            await self._intake.hold([watched])
-            return _reply(200, {"correction": watched.correction})
+            reply = self._calls.on_answer(pending, answer, holds and dig(content, "is_held") is True)
+            await self._intake.hold([pending.tracked])
+            return _reply(200, {"correction": pending.tracked.correction if reply.result else None})
         raise Unreadable("holds neither a call nor a result")
 
 

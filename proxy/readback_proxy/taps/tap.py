@@ -2,8 +2,8 @@
 
 An `Inspector` reads the traffic on the way. An error in the inspector never fails the request.
 
-Overload policy: a conversation passes unread if it exceeds `limits`, or if too many runs wait to be evaluated.
-That raises a finding.
+An exchange that ends as `not_understood` raises a finding. Overload policy: so does a conversation that passes unread
+because it exceeds `limits`, or because too many runs wait to be evaluated.
 """
 
 import contextlib
@@ -28,6 +28,7 @@ from readback_proxy.net.upstream_connection import Response
 from readback_proxy.runs.intake import Intake
 from readback_rules.conversation import limits
 from readback_rules.conversation.messages import load
+from readback_rules.conversation.unread import FAILED, UNKNOWN_FORM
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base, split_origin
@@ -55,6 +56,7 @@ class Inspector:
 
     reading: Reading = "other"  # how the exchange is counted in `tap_requests_total`
     rewrites = False  # whether it may change the answer, whose length is then unknown
+    why_unread = UNKNOWN_FORM  # what is reported if the exchange ends as `not_understood`, unless it is empty
 
     async def on_request(self, body: bytes) -> bytes:
         """Return the body to forward."""
@@ -104,6 +106,10 @@ class Tap(ABC):
         """Keep Readback's headers from the upstream, since a run's name may identify a patient."""
         header_rules.without(headers, [name for name in headers if name.lower().startswith("x-readback-")])
 
+    async def answer_itself(self, request: web.BaseRequest) -> web.Response | None:
+        """Return the answer to a request that is not to be forwarded."""
+        return None
+
     async def prepare(self, request: web.BaseRequest, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         """Make the headers ready for the upstream. May raise `Refused`."""
         self.strip_run_names(headers)
@@ -116,6 +122,9 @@ class Tap(ABC):
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
             self._count_request(self.name, "not_understood")
             return _error(501, "Readback's taps carry HTTP only.")
+        if (own := await self.answer_itself(request)) is not None:
+            self._count_request(self.name, "other" if own.status < 500 else "failed")
+            return own
         prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
         inspector = await self.inspect(request, prefix, target.partition("?")[0])
         counted = 0 if request.method == "GET" else 1  # a GET may stream for ever, so a stop must not wait for it
@@ -126,6 +135,8 @@ class Tap(ABC):
             self.in_flight -= counted
             with tolerating_errors(inspector):
                 inspector.close()
+            if inspector.reading == "not_understood" and inspector.why_unread:
+                inspector.report_unread(inspector.why_unread)
             self._count_request(self.name, inspector.reading)
 
     async def _forward(
@@ -223,13 +234,14 @@ def tolerating_errors(inspector: Inspector) -> Iterator[None]:
     except (bodies.TooLarge, RecursionError) as problem:
         overload.count("conversation_size")
         inspector.reading = "not_understood"
-        inspector.report_unread(f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}")
+        inspector.why_unread = f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}"
+        inspector.report_unread(inspector.why_unread)
     except bodies.Unreadable:
         inspector.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")
-        inspector.reading = "not_understood"
-        inspector.report_unread("Readback failed on it, and its log has the cause")
+        inspector.reading, inspector.why_unread = "not_understood", FAILED
+        inspector.report_unread(FAILED)
 
 
 def parse_body(request: web.BaseRequest, body: bytes) -> Any:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from readback_rules.fhir import bodies, formats, xml
 from readback_rules.fhir.bodies import dicts, dump, text
@@ -36,6 +36,7 @@ class Message(Struct):
     results: list[Result] = []
     replace: Callable[[str, bool], None] | None = None
     unread: str = ""  # why it may hold calls that were not found
+    items: tuple[str, ...] = ()  # the ids under which the provider keeps it, and by which a history may refer to it
 
     def as_kept(self) -> dict[str, Any]:
         results = [{"call": result.call, "text": result.text} for result in self.results]
@@ -48,6 +49,7 @@ class Question(Struct):
     messages: list[Message]
     model: str = ""
     follows: str = ""  # the answer or conversation whose history the provider keeps
+    is_background: bool = False  # later requests may fetch its answer
 
     @property
     def system(self) -> str:
@@ -59,6 +61,13 @@ class Answer(Struct):
     id: str = ""
     model: str = ""
     is_whole: bool = True  # and not cut off, or paused
+    is_pending: bool = False  # the model is still at work on it
+
+    def discarded(self) -> "Answer":
+        """What is left of an answer that the agent must not use: the calls that the provider has run itself."""
+        said, ran = self.message, {result.call for result in self.message.results}
+        left = structs.replace(said, text="", calls=[call for call in said.calls if call.id in ran])
+        return Answer(left, self.id, self.model, is_whole=False)
 
 
 class Assembly(Protocol):

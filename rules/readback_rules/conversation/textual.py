@@ -33,7 +33,8 @@ def find_calls(messages: list[Message]) -> None:
         elif message.role == "assistant" and not message.calls:
             found = _calls(mended(message.text) if "\\u" in message.text else message.text)
             message.calls = found[:_MAX_CALLS]
-            message.unread = f"only its first {_MAX_CALLS} calls are read" * (len(found) > _MAX_CALLS)
+            if len(found) > _MAX_CALLS:
+                message.unread = f"only its first {_MAX_CALLS} calls are read"
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
                 tool = message.calls[0].tool if len(message.calls) == 1 else CODE  # whose output is kept too

@@ -70,7 +70,9 @@ def marked(question: Question, run: str) -> dict[str, Pair]:
     asked = next((message.text for message in question.messages if message.role == "user"), "")
     conversation, times, made = digest(run, asked, question.follows), Counter[str](), {}
     for pair in pairs(question.messages):
-        mark = digest(pair.key, pair.call and pair.call.arguments, pair.result and hearing(pair.result.text))
+        # A result has the same mark whether its call is sent with it, or kept by the provider, as in a thread.
+        arguments = pair.call.arguments if pair.call and not pair.is_unique else None
+        mark = digest(pair.key, arguments, pair.result and hearing(pair.result.text))
         times[mark] += 1
         made[mark if pair.is_unique and times[mark] == 1 else digest(conversation, mark, times[mark])] = pair
     return made
@@ -82,7 +84,10 @@ def links_back(question: Question) -> Iterator[str]:
         yield question.follows
     said = [place for place, message in enumerate(question.messages) if message.role == "assistant"]
     for turn, place in reversed(list(enumerate(said))[-_MAX_LINKS:]):
+        yield from _item_links(question.messages[place])
         yield _link(question.messages, place, turn, question.messages[place])
+    for message in reversed(question.messages[-_MAX_LINKS:]):  # the provider may keep the call
+        yield from (digest(result.call) for result in message.results if is_unique(result.call))
     for place in reversed(said[-_MAX_LINKS:]):
         yield from _loose_link(question.messages[place])
 
@@ -91,7 +96,19 @@ def links_on(question: Question, answer: Answer) -> list[str]:
     """What a request that goes on from this answer will be tied by."""
     turn = sum(message.role == "assistant" for message in question.messages)
     link = _link(question.messages, len(question.messages), turn, answer.message)
-    return [*filter(None, (answer.id, question.follows)), link, *_loose_link(answer.message)]
+    ids = filter(None, (answer.id, question.follows))
+    return [*ids, link, *_item_links(answer.message), *_loose_link(answer.message)]
+
+
+def outline(question: Question) -> Question:
+    """No more of a request than `links_on` needs, to be kept until its answer comes."""
+    asked = [Message("user", message.text) for message in question.messages if message.role == "user"][:1]
+    turns = sum(message.role == "assistant" for message in question.messages)
+    return Question(asked + [Message("assistant")] * turns, question.model, question.follows)
+
+
+def _item_links(said: Message) -> list[str]:
+    return [digest("item", named) for named in said.items if is_unique(named)]
 
 
 def _link(messages: list[Message], place: int, turn: int, said: Message) -> str:

@@ -1,4 +1,7 @@
-"""What a limit of Readback's left unread. Each such part becomes a warning, so that it never passes for checked."""
+"""What was beyond a limit, or in an unknown form. Each such part becomes a warning, so it never passes for checked.
+
+Whatever reads a conversation reports such a part to `Intake.report_unread`.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -15,6 +18,9 @@ Whole = Literal[
     "a trace",
     "a run",
 ]
+
+UNKNOWN_FORM = "it is in a form that Readback does not know"
+FAILED = "Readback failed on it, and its log has the cause"
 
 
 class Unread(NamedTuple):

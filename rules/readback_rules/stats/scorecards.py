@@ -13,6 +13,7 @@ from readback_rules.stats.shares import Share, wilson
 from readback_rules.workflows.grading import is_complete
 
 MAX_POINTS = 62  # in a plot; over a longer period, each point covers several days
+UNREAD_RUN = "unread run"  # the tally of the runs that were not read whole
 
 _EPOCH = date(1970, 1, 1)
 
@@ -45,6 +46,7 @@ class Figures(Struct, kw_only=True):
     reached_patient: int
     reach_unknown: int
     unresolved: int
+    unread_runs: int
     checked: Share
     stable: Share
     false_alarms: Share
@@ -138,6 +140,7 @@ def _figures(counts: Counter[str], day: int) -> Figures:
         reached_patient=counts["reached"],
         reach_unknown=counts["unknown"],
         unresolved=counts["unresolved"],
+        unread_runs=counts[UNREAD_RUN],
         checked=wilson(writes - counts["unverifiable"], writes),
         stable=wilson(counts["stable"], counts["stable"] + counts["unstable"]),
         false_alarms=wilson(counts["false"], counts["closed"]),

@@ -20,13 +20,16 @@ def runs(items: list[Item], has_older: bool) -> None:
             item["ended_by"] or "(open)",
             str(item["call_count"]),
             str(item["claim_count"]),
+            "not all" if item["unread"] else "all",
             _models(item),
             item["run"],
         )
         for item in items
     ]
     if rows:
-        show(table_of(rows, "TIME (UTC)", "ID", "ENDED BY", "WRITE CALLS", "CLAIMS", "MODEL", "RUN"), width=1000)
+        show(
+            table_of(rows, "TIME (UTC)", "ID", "ENDED BY", "WRITE CALLS", "CLAIMS", "READ", "MODEL", "RUN"), width=1000
+        )
     else:
         show("No runs. Readback lists a run once it has seen its model or MCP traffic, a transcript or a note.")
     if has_older:
@@ -46,6 +49,7 @@ def history(item: Item, with_bodies: bool, asked_about: Item | None) -> None:
         ("Model", _models(item)),
         ("System prompt", prompts),
         ("Ended by", item["ended_by"] or "nothing yet"),
+        ("Unread", " ".join(item["unread"])),
     ]
     show(table_of([row for row in rows if row[1]]), "")
     for call in item["calls"]:

@@ -42,6 +42,7 @@ class RunHistory:
     ever_evaluated: set[str] = field(default_factory=set)
     count: int = 0  # the highest number among its calls and texts
     unread: int = 0  # texts that were waiting to be read when the run ended, and still are
+    left_unread: set[str] = field(default_factory=set)  # the words of each part
     ended_by: str = ""  # empty until the run ends
     origin: str = ""
     has_transcript: bool = False  # a transcript may describe events of any time
@@ -97,6 +98,8 @@ def _add_run_event(history: RunHistory, event: events.Event) -> None:
         history.ended_by, history.unread = event.by, event.unread
         history.patients = list(event.detail.patients if event.detail else ())
         history.has_transcript |= event.by == "transcript"
+    elif isinstance(event, events.LeftUnread) and event.detail:
+        history.left_unread.add(event.detail.words)
     elif isinstance(event, events.Closed):
         history.is_closed = True
 

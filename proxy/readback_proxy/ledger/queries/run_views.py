@@ -85,4 +85,5 @@ def _run(run: str, entries: list[Entry]) -> Item | None:
         "ended_by": last.by if isinstance(last, events.Ended) else None,
         "call_count": len({event.subject for event in of_type(entries, events.Called)}),
         "claim_count": sum(len(detail.claims) for detail in views.details(of_type(entries, events.Claimed))),
+        "unread": [one.detail.words if one.detail else ERASED_TEXT for one in of_type(entries, events.LeftUnread)],
     }

@@ -178,6 +178,8 @@ def _project_tallies(db: Connection, entries: Sequence[Entry]) -> None:
             tallies[day, event.agent, event.agent_version, event.verdict] += 1
         elif isinstance(event, events.DecisionReplayed):
             tallies[day, event.agent, event.agent_version, event.outcome] += 1
+        elif isinstance(event, events.LeftUnread):
+            tallies[day, event.agent, event.agent_version, scorecards.UNREAD_RUN] += event.is_first
         elif isinstance(event, events.Graded):
             for counts, sign in ((event.counts, 1), (event.revises, -1)):
                 for what, count in scorecards.of_workflow(event.workflow, *counts) if counts else ():

@@ -19,7 +19,20 @@ class Listener:
         self._kept: list[bytes] = []
         self._size = self._events = 0
         self._has_begun = False
+        self._has_events = self._is_garbled = False
         self.is_done = False
+        self.has_failed = False  # the provider sent an error, although its status was 200
+
+    def so_far(self) -> Answer:
+        return self._stream.so_far()
+
+    @property
+    def is_lost(self) -> bool:
+        """For when no answer was given: whether that is since its form is unknown, and not since it broke off."""
+        if self.has_failed or not self._has_events or self.is_done:
+            return self.is_done and not self.has_failed
+        part = self.so_far()
+        return not (part.id or _holds_something(part))
 
     def feed(self, chunk: bytes) -> Answer | None:
         """Raises `Unreadable`, and then reads no more."""
@@ -43,13 +56,16 @@ class Listener:
         """Raises `Unreadable` if no answer was given, and none can be."""
         if self.is_done:
             return None
+        self.is_done = True
         body = b"" if self._framing else bodies.decompress(b"".join(self._kept), self._encoding, limits.LARGEST)
         if frames := self._framing or framing.of(self._media_type, body) or framing.of_unlabelled(body):
             found = self._take(frames.feed(body, is_last=True))
-            if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
+            part = found or self.so_far()
+            if not found and (_holds_something(part) or (part.is_pending and part.id and not self.has_failed)):
                 found = self._done(part)
         else:
             content = load(limits.checked(body))
+            self.has_failed = _is_error(content)
             found = self._done(self._dialect.answer(content) if isinstance(content, dict) else None)
         if found is None:
             raise bodies.Unreadable("is no answer of a model")
@@ -61,14 +77,19 @@ class Listener:
             if self._events > limits.MAX_EVENTS:
                 raise bodies.TooLarge(f"has more than {limits.MAX_EVENTS:,} events")
             if event.strip() == b"[DONE]" and self._dialect is registry.CHAT:  # from a server that gives no reason
-                found = self._stream.so_far()
-                return self._done(Answer(found.message, found.id, found.model))
+                if _holds_something(found := self.so_far()):
+                    return self._done(Answer(found.message, found.id, found.model))
+                self.is_done = True
+                raise bodies.Unreadable("is no answer of a model")
             try:
                 content = event and load(limits.checked(event))
             except bodies.TooLarge:
                 raise
             except bodies.Unreadable:
+                self._is_garbled |= event.lstrip().startswith(b"{")  # and no gateway's word to keep it alive
                 continue
+            self._has_events |= bool(content)
+            self.has_failed |= _is_error(content)
             if isinstance(content, dict) and (whole := self._stream.take(content)):
                 return self._done(whole)
         return None
@@ -76,6 +97,16 @@ class Listener:
     def _done(self, answer: Answer | None) -> Answer | None:
         self.is_done = True
         if answer:
+            if self._is_garbled:
+                answer.message.unread = "a part of its stream could not be parsed"
             textual.find_calls([answer.message])
             limits.check_calls([answer.message])
         return answer
+
+
+def _holds_something(answer: Answer) -> bool:
+    return bool(answer.message.calls or answer.message.text)
+
+
+def _is_error(content: object) -> bool:
+    return isinstance(content, dict) and bool(content.get("error") or content.get("type") == "error")
