@@ -15,6 +15,7 @@ from support.traces import Traced, as_events, export, post
 
 FAILED, CLAIM = "Error: the server refused the order.", "I ordered warfarin 5 mg."
 PAGE = ["critical false_success"]
+SIDES = ("gen_ai.input.messages", "gen_ai.output.messages")
 
 
 @pytest.fixture(autouse=True)
@@ -161,6 +162,7 @@ def cut(attributes):
         (lambda *_: {"gen_ai.operation.name": "chat"}, ACCEPTED, "turn on content capture"),
         (lambda *_: {"openinference.span.kind": "LLM", "input.value": "__REDACTED__"}, ACCEPTED, "content capture"),
         (lambda *_: {"gen_ai.input.messages": '[{"role": "user", "pieces": []}]'}, ACCEPTED, "does not know"),
+        (lambda *_: dict.fromkeys(SIDES, '[{"role": "user", "parts": [{"type": "text"}]}]'), ACCEPTED, "capture"),
         (lambda *turn: cut(traces.gen_ai(*turn)), ACCEPTED, "are truncated"),
         (lambda *turn: cut(traces.open_inference(*turn)), f"Created.{' ' * 600}Error: rolled back.", "truncated"),
         (traces.gen_ai, "Order created: **** [REDACTED]", "truncated or redacted"),
@@ -171,6 +173,16 @@ async def test_content_that_is_absent_cut_or_redacted_is_said_to_be_unread(recei
     await give_up(receiver)
     assert set(await receiver.alarms()) == {"warning unverifiable"}
     assert any(why in one["summary"] for one in await receiver.findings())
+
+
+async def test_a_tools_span_without_content_is_said_to_be_unread(receiver):
+    agent, since = Traced(receiver), time.time_ns()
+    await agent.write(order(), "reject")
+    agent.span({"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "order_medication"}, since)
+    await agent.send()
+    await give_up(receiver)
+    [finding] = await receiver.findings()
+    assert "turn on content capture" in finding["summary"]
 
 
 async def test_flattened_messages_are_unread_if_attributes_were_dropped(receiver):
@@ -218,8 +230,11 @@ async def test_a_span_without_content_is_no_gap_if_the_tap_read_that_answer(tap,
 
 
 @pytest.mark.parametrize("places", [(0, 1), (1, 0)])
-async def test_requests_that_are_each_a_trace_make_one_run_without_waiting(receiver, places):
-    agent = await Traced(receiver).order(order(), "reject")
+@pytest.mark.parametrize("provider_keeps_history", [False, True])
+async def test_requests_that_are_each_a_trace_make_one_run_without_waiting(receiver, places, provider_keeps_history):
+    await (agent := Traced(receiver)).call(order(), "reject")
+    del agent.history[: 2 * provider_keeps_history]
+    agent.ask("Done.")
     for span, trace in zip(agent.spans, "12", strict=True):
         span |= {"traceId": trace * 32, "parentSpanId": ""}
     for place in places:

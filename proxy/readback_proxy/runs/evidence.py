@@ -33,7 +33,7 @@ def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHisto
     whose_writes = _whose_writes(run, history, patients)
     is_timed = run.through in ("model", "trace") and not history.has_transcript
     since, traces = run.since - _LOOKBACK, set[str | None]()
-    if run.through == "trace":
+    if run.through == "trace" or any(step.is_traced for step in history.steps.values()):
         since, traces = run.since - MAX_SKEW, {*history.traces, run_history.trace_id(run.traceparent)}
     is_named = run.names.is_named
     record = run_history.read_record(reader, run_ids, run.name, is_named, whose_writes, since, is_timed, traces)

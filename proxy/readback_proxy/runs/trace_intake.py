@@ -61,7 +61,8 @@ class TraceIntake:
         if is_tapped and since < self._began:  # The sightings went with the previous process.
             return
         texts = [(span, text) for span, text in self._texts(trace) if not self._is_known(run, span, text, patients)]
-        untapped = [one for one in trace.calls if one not in tapped]
+        # A tap that saw the conversation saw its results too, whichever trace told of their calls.
+        untapped = [one for one in trace.calls if one not in tapped and (one.since or not is_tapped)]
         # The model tap knows an answer by its id, so a span without content may still be one that was read.
         unread = (one for one in trace.exchanges if one.flaw and not self._runs.linked([one.answer_id]))
         flaws = [] if is_tapped else [one.flaw for one in unread]

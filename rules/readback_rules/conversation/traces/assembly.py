@@ -106,8 +106,8 @@ class _Calls:
         span, heard = exchange.span, set[TracedCall]()
         for pair in reversed(threads.pairs(exchange.question.messages)):
             known = next((one for one in reversed(self._latest.get(pair.key, ())) if one not in heard), None)
-            if known is None and pair.call and pair.result and pair.is_fresh:
-                known = self._add(pair.key, pair.call, span)
+            if known is None and pair.result and pair.is_fresh:  # Where the provider keeps the history, it has no tool.
+                known = self._add(pair.key, pair.call or Call(pair.result.call, "", None), span)
             if known and pair.result:
                 heard.add(known)
                 self._tell(known, pair, span)

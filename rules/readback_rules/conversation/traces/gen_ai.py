@@ -4,7 +4,7 @@ from typing import Any
 
 from readback_rules.conversation.messages import Call, Message, Result, parsed, words
 from readback_rules.conversation.traces.reading import Attributes, ToolRun, Turn, listed, message, tool_run
-from readback_rules.fhir.bodies import Unreadable, dig, text
+from readback_rules.fhir.bodies import Unreadable, dicts, dig, text
 
 EVENT = "gen_ai.client.inference.operation.details"
 RESPONSE_ID, OPERATION = "gen_ai.response.id", "gen_ai.operation.name"
@@ -23,6 +23,8 @@ def read(attributes: Attributes) -> Turn | ToolRun:
         names = ("call.id", "name", "call.arguments", "call.result")
         return tool_run(*(attributes.get(f"gen_ai.tool.{name}") for name in names))
     asked, said = listed(attributes.get(INPUT)), listed(attributes.get(OUTPUT))
+    if any(_is_hollow(part) for one in asked + said for part in dicts(one.get("parts"))):
+        return Turn([], [], model_of(attributes), None)
     if instructions := parsed(attributes.get("gen_ai.system_instructions")):
         asked.insert(0, {"role": "system", "parts": instructions if isinstance(instructions, list) else []})
     reasons = attributes.get("gen_ai.response.finish_reasons") or dig(said, "finish_reason")
@@ -32,6 +34,12 @@ def read(attributes: Attributes) -> Turn | ToolRun:
 
 def model_of(attributes: Attributes) -> str | None:
     return text(attributes, "gen_ai.response.model") or text(attributes, "gen_ai.request.model")
+
+
+def _is_hollow(part: dict[str, Any]) -> bool:
+    """With content capture off, some instrumentations still give the outline of each message."""
+    is_content = part.get("type") in ("text", "tool_call_response")
+    return is_content and part.keys().isdisjoint(("content", "text", "response", "result"))
 
 
 def _message(one: dict[str, Any]) -> Message:
