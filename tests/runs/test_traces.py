@@ -280,6 +280,12 @@ async def test_a_trace_with_no_end_is_taken_in_after_run_idle(start, ehr):
     assert await until(proxy.alarms) == PAGE
 
 
+async def test_a_call_is_shown_before_its_write_although_it_came_later(receiver):
+    await (await Traced(receiver).order(order())).send()
+    story = await receiver.run_story()
+    assert story["calls"][0]["time"] <= story["writes"][0]["time"]
+
+
 async def test_only_what_a_tap_would_keep_is_kept_with_its_span(receiver, caplog):
     agent = Traced(receiver)
     agent.history.append(("user", "She keeps bees.", None))

@@ -40,7 +40,7 @@ def _calls(entries: list[Entry], weights: dict[str, events.Weight]) -> list[Item
         if isinstance(event, events.Called):
             calls[event.subject] = {
                 "id": event.subject,
-                "time": iso(entry.time),
+                "time": iso(event.since if event.through == "trace" and event.since else entry.time),  # spans come late
                 "tool": event.detail.tool if event.detail else ERASED_TEXT,
                 "arguments": parsed(text) if text else None,
                 **dict.fromkeys(("result", "reported", "correction")),
