@@ -13,6 +13,7 @@ from support.talk import PATHS, events, whole
 ASKED = {"model": "m", "messages": [{"role": "user", "content": "Hello."}], "input": "Hello."}
 NEW = {"type": "hologram", "says": "I ordered warfarin."}
 CHAT, RESPONSES, ANTHROPIC = PATHS.values()
+OF_GEMINI = {"candidates": [{"content": {"parts": [{"hologram": {}}]}, "finishReason": "STOP"}]}
 RESULT = {"type": "function_call_output", "call_id": "call_1", "output": "OK"}
 
 
@@ -43,6 +44,8 @@ UNREAD = {
     "status": (RESPONSES, ASKED, said("responses") | {"status": "dreaming"}),
     "item in the history": (RESPONSES, {"input": [NEW]}, said("responses")),
     "part in the history": (CHAT, {"messages": [{"role": "user", "content": [NEW]}]}, said("chat")),
+    "Gemini's part": ("/v1beta/models/m:generateContent", {"contents": [{"parts": [{"text": "Hi."}]}]}, OF_GEMINI),
+    "Bedrock's block": ("/model/m/converse", ASKED, {"output": {"message": {"content": [{"hologram": {}}]}}}),
     "unseen call": (RESPONSES, {"input": [RESULT], "previous_response_id": "resp_1"}, said("responses")),
 }
 HOUSEKEEPING = """/v1/conversations /v1/conversations/conv_1 /v1/files /v1/uploads/u/parts /v1/responses/resp_1/cancel
@@ -110,6 +113,6 @@ for trace in range(1, 20):
     for page, words in (
         ("runs", "Not fully read"),
         (f"runs/{runs[0]['id']}", "Not fully read"),
-        ("agents", "Runs not"),
+        ("scorecards", "Runs not"),
     ):
         assert words in (await Visitor(proxy).get(page)).html

@@ -144,6 +144,14 @@ async def test_a_long_conversation_stays_one_run(tapped, model, monkeypatch):
     assert (await tapped.run_story())["unread"] == []
 
 
+async def test_the_result_of_a_call_in_text_is_unread_if_the_provider_keeps_the_call(tapped, model):
+    model.instead = Responses((f"POST /fhir/MedicationRequest\n{json.dumps(order())}", []), ("Done.", [])).handle
+    async with of_openai(tapped) as client:
+        first = await client.responses.create(model="m", input=TASK)
+        await client.responses.create(model="m", input=ACCEPTED, previous_response_id=first.id)
+    assert ["written as text" in words for words in (await tapped.run_story())["unread"]] == [True]
+
+
 class Threads:
     """It refuses a thinking block if the messages before it have changed, as Anthropic does."""
 

@@ -46,6 +46,8 @@ _MAX_EXPECTED_IN_MCP = 2000
 _MAX_KEYS = 20
 _MAX_RESULT_IN_MEMORY = 2000
 _MAX_OWED_ANSWERS = 1000  # of one run
+_WRITTEN_OUT = threads.digest("")  # the key of a call that the model wrote as text, which has no id
+_OF_A_WRITTEN_CALL = Unread("a tool result", "its call was written as text, in a history that the provider keeps")
 _OF_AN_UNSEEN_CALL = Unread("a tool result", "its call is not in the request, and did not come through this tap")
 
 
@@ -88,6 +90,8 @@ class Intake:
             run.earlier_keys = self._keys_of_writes(pairs.values())
         self.runs.keep_open(run, run.model_info if run.model_info[0] else (question.model, _hash(question.system)))
         self._take_messages(run, question.messages)
+        if question.follows and not pairs and any(not one.told_through for one in run.by_key.get(_WRITTEN_OUT, ())):
+            self._evaluator.report(run, [_OF_A_WRITTEN_CALL])
         found = {}
         for (mark, pair), tracked in zip(pairs.items(), run.recall(list(pairs.values()), "model"), strict=True):
             is_sent_again = pair.is_unique and mark in corrected

@@ -4,9 +4,13 @@ from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, Role, parsed
 from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
+from readback_rules.conversation.providers.parts import unknown_among
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 
 _FINISHED = ("end_turn", "tool_use", "stop_sequence")
+_TO_DISCARD = ("malformed_model_output", "malformed_tool_use")
+_BLOCKS = {"text", "json", "toolUse", "toolResult", "toolAddition", "toolRemoval", "reasoningContent", "guardContent"}
+_BLOCKS |= {"image", "document", "video", "audio", "cachePoint", "citation", "citationsContent", "searchResult"}
 
 
 def question(body: Body) -> Question:
@@ -17,7 +21,12 @@ def question(body: Body) -> Question:
 def answer(body: Body) -> Answer | None:
     if not isinstance(said := dig(body, "output", "message"), dict):
         return None
-    return Answer(message({**said, "role": "assistant"}), is_whole=body.get("stopReason", "end_turn") in _FINISHED)
+    return _ended(message({**said, "role": "assistant"}), body.get("stopReason", "end_turn"))
+
+
+def _ended(said: Message, reason: Any) -> Answer:
+    found = Answer(said, is_whole=reason in _FINISHED)
+    return found.discarded() if reason in _TO_DISCARD else found
 
 
 def message(said: Body) -> Message:
@@ -28,6 +37,7 @@ def message(said: Body) -> Message:
 
     role: Role = said["role"] if said.get("role") in ("assistant", "system") else "user"
     found = Message(role, _text(said.get("content")), replace=replace)
+    found.unread = unknown_among(dicts(said.get("content")), _BLOCKS)
     for block in dicts(said.get("content")):
         for use in dicts(block.get("toolUse")):
             found.calls.append(Call(text(use, "toolUseId") or "", text(use, "name") or "", parsed(use.get("input"))))
@@ -82,7 +92,10 @@ class Stream:
             blocks.append({"text": "".join(text(piece, "text") or "" for piece in pieces)})
             blocks += ({"toolUse": use | {"input": given or {}}} for use in dicts(start.get("toolUse")))
             blocks += ({"toolResult": one | {"content": results}} for one in dicts(start.get("toolResult")))
-        return Answer(message({"role": "assistant", "content": blocks}), is_whole=reason in _FINISHED)
+        said = message({"role": "assistant", "content": blocks})
+        steps = [step for start, pieces in self._blocks.values() for step in (start, *pieces)]
+        said.unread = unknown_among(dicts(steps), _BLOCKS)
+        return _ended(said, reason)
 
 
 def _prompt(_: Body, prompt: Prompt) -> Body:

@@ -5,12 +5,16 @@ from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, paired, parsed
 from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
+from readback_rules.conversation.providers.parts import unknown_among
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 
 # The names under which Google's clients and others wrap what a tool returned, since a response must be an object.
 _WRAPPERS = ("result", "output", "content", "return_value", "error")
 _STEP = re.compile(r"\.([^.\[]+)|\['([^']*)'\]|\[(\d{1,6})\]")
 _VALUES = ("stringValue", "numberValue", "boolValue")
+_PARTS = {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData"}
+_PARTS |= {"executableCode", "codeExecutionResult", "toolCall", "toolResponse"}  # of tools that Google runs itself
+_PARTS |= {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name) for name in _PARTS}
 
 
 def question(body: Body) -> Question:
@@ -48,6 +52,7 @@ def _message(role: Any, parts: list[Body]) -> Message:
 
     found = Message(role if role in ("assistant", "system") else "user", replace=replace)
     found.text = _text(parts, "" if role == "assistant" else "\n")
+    found.unread = unknown_among(parts, _PARTS)
     for call in _calls(parts):
         found.calls.append(Call(text(call, "id") or "", text(call, "name") or "", parsed(call.get("args") or {})))
     for part in parts:

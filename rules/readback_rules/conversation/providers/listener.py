@@ -109,4 +109,7 @@ def _holds_something(answer: Answer) -> bool:
 
 
 def _is_error(content: object) -> bool:
-    return isinstance(content, dict) and bool(content.get("error") or content.get("type") == "error")
+    if not isinstance(content, dict):
+        return False
+    is_amazons = len(content) == 1 and next(iter(content)).lower().endswith("exception")
+    return is_amazons or bool(content.get("error")) or content.get("type") == "error"

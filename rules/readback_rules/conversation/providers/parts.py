@@ -1,6 +1,6 @@
 """The parts of a message that are known. Any other may be a call, a result or a claim, so it is reported as unread."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Set
 from typing import Any
 
 from readback_rules.fhir.bodies import dicts
@@ -26,3 +26,9 @@ def unknown_in(content: Any, read: Container[str] = ()) -> str:
         return ""
     kinds = (str(part.get("type", "text")) for part in dicts(content))
     return "" if all(kind in _KNOWN or kind in read for kind in kinds) else UNKNOWN_PART
+
+
+def unknown_among(parts: Iterable[dict[str, Any]], known: Set[str]) -> str:
+    """The same for an API whose parts have no type, and are told apart by a field's name."""
+    filled = ({name for name, value in part.items() if value is not None} for part in parts)
+    return UNKNOWN_PART if any(names and names.isdisjoint(known) for names in filled) else ""
