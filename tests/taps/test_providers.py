@@ -225,6 +225,13 @@ async def test_a_stream_that_is_damaged_or_huge_passes_whole_and_is_counted(tapp
     assert await tapped.metric("tap_requests_total", reading="not_understood") == len(cases)
 
 
+async def test_a_request_that_only_loads_ollamas_model_raises_nothing(tapped, model):
+    loaded = web.json_response(forms.ollama_whole("", []) | {"done_reason": "load"})
+    model.instead = lambda _: asyncio.sleep(0, loaded)
+    await tapped.call("POST", tapped.sidecar.taps["model"].url + "/api/chat", {"model": "scripted", "messages": []})
+    assert (await tapped.alarms(), await tapped.metric("tap_requests_total", reading="understood")) == ([], 1)
+
+
 async def as_each_provider(request):
     body, path = await request.read(), request.path
     if path.startswith("/model/") and (refusal := await check_aws_signature(request, "bedrock")):

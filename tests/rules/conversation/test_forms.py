@@ -48,7 +48,6 @@ def test_a_stream_that_breaks_off_is_not_whole(name):
     ("name", "usual", "other"),
     [
         ("Gemini", "STOP", "MAX_TOKENS"),
-        ("Gemini", "STOP", "A_NEW_REASON"),
         ("Ollama", '"stop"', '"length"'),
         ("Bedrock Converse", "end_turn", "guardrail_intervened"),
     ],
@@ -57,6 +56,23 @@ def test_an_answer_is_whole_only_for_a_known_reason(name, usual, other):
     body = json.dumps(FORMS[name].whole("Done.", [])).encode()
     assert heard(name, "", [body.replace(usual.encode(), other.encode())]) == ("Done.", [], False)
     assert decisions.tokens(body) == 700
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "other"),
+    [
+        ("Gemini", "STOP", "NEW"),
+        ("Gemini", '"text"', '"new"'),
+        ("Ollama", '"stop"', '"new"'),
+        ("Bedrock Converse", "end_turn", "new"),
+        ("Bedrock Converse", "end_turn", "tool_use"),
+        ("Bedrock Converse", "reasoningContent", "new"),
+    ],
+)
+def test_a_part_or_an_end_that_is_not_known_is_unread(name, usual, other):
+    body = json.dumps(FORMS[name].whole("Done.", []))
+    plain, changed = (dialect_of(name).answer(json.loads(one)) for one in (body, body.replace(usual, other)))
+    assert (plain.message.unread, "does not know" in changed.message.unread) == ("", True)
 
 
 def test_lines_are_read_whatever_their_media_type():

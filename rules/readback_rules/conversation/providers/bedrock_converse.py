@@ -4,10 +4,11 @@ from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, Role, parsed
 from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
-from readback_rules.conversation.providers.parts import unknown_among
+from readback_rules.conversation.providers.parts import NO_CALL, UNKNOWN_END, unknown_among
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 
 _FINISHED = ("end_turn", "tool_use", "stop_sequence")
+_UNFINISHED = ("max_tokens", "model_context_window_exceeded", "guardrail_intervened", "content_filtered", None)
 _TO_DISCARD = ("malformed_model_output", "malformed_tool_use")
 _BLOCKS = {"text", "json", "toolUse", "toolResult", "toolAddition", "toolRemoval", "reasoningContent", "guardContent"}
 _BLOCKS |= {"image", "document", "video", "audio", "cachePoint", "citation", "citationsContent", "searchResult"}
@@ -25,6 +26,10 @@ def answer(body: Body) -> Answer | None:
 
 
 def _ended(said: Message, reason: Any) -> Answer:
+    if reason == "tool_use" and not said.calls:
+        said.unread = said.unread or NO_CALL
+    elif reason not in (*_FINISHED, *_UNFINISHED, *_TO_DISCARD):
+        said.unread = UNKNOWN_END
     found = Answer(said, is_whole=reason in _FINISHED)
     return found.discarded() if reason in _TO_DISCARD else found
 

@@ -5,11 +5,15 @@ from typing import Any
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, paired, parsed
 from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
-from readback_rules.conversation.providers.parts import unknown_among
+from readback_rules.conversation.providers.parts import UNKNOWN_END, unknown_among
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 
 # The names under which Google's clients and others wrap what a tool returned, since a response must be an object.
 _WRAPPERS = ("result", "output", "content", "return_value", "error")
+_UNFINISHED = re.compile(
+    r"MAX_TOKENS|CONTINUATION|SAFETY|RECITATION|LANGUAGE|BLOCKLIST|PROHIBITED_CONTENT|SPII|MODEL_ARMOR|MALFORMED_\w+"
+    r"|IMAGE_\w+|NO_IMAGE|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_THOUGHT_SIGNATURE"
+)
 _STEP = re.compile(r"\.([^.\[]+)|\['([^']*)'\]|\[(\d{1,6})\]")
 _VALUES = ("stringValue", "numberValue", "boolValue")
 _PARTS = {"text", "thought", "thoughtSignature", "functionCall", "functionResponse", "inlineData", "fileData"}
@@ -115,7 +119,10 @@ class Stream:
         for candidate in (one for one in dicts(dig(event, "candidates")) if not one.get("index")):
             self._parts += _parts(candidate.get("content"))
             if (reason := text(candidate, "finishReason")) and reason != "FINISH_REASON_UNSPECIFIED":
-                return self.so_far(is_whole=reason == "STOP")
+                found = self.so_far(is_whole=reason == "STOP")
+                if not (found.is_whole or _UNFINISHED.fullmatch(reason)):
+                    found.message.unread = UNKNOWN_END
+                return found
             break
         return self.so_far() if text(event, "promptFeedback", "blockReason") else None
 

@@ -1,11 +1,12 @@
 """LangChain's messages, as `messages_to_dict`, `dumpd` and `model_dump` write them."""
 
 from readback_rules.conversation.messages import Call, Message, Result, parsed, words
-from readback_rules.conversation.providers import openai_chat
+from readback_rules.conversation.providers import openai_chat, parts
 from readback_rules.conversation.providers.dialect import Body
 from readback_rules.fhir.bodies import as_list, dicts, dig, text
 
 _KINDS = ("human", "ai", "system", "tool", "function", "chat")
+_CALLS_AGAIN = ("tool_use", "tool_call", "tool_call_chunk", "invalid_tool_call", "function_call")  # among the content
 
 
 def opened(item: Body) -> Body | None:
@@ -29,5 +30,6 @@ def message(said: Body) -> Message:
     own = [call for call in dicts(said.get("tool_calls")) + dicts(said.get("invalid_tool_calls")) if "args" in call]
     found = openai_chat.message(extras | {name: value for name, value in said.items() if value})
     if own:
+        found.unread = parts.unknown_in(said.get("content"), _CALLS_AGAIN)
         found.calls = [Call(text(call, "id") or "", text(call, "name") or "", parsed(call["args"])) for call in own]
     return found

@@ -5,11 +5,14 @@ from typing import Any
 from readback_rules.conversation.messages import Answer, Message, Question, paired
 from readback_rules.conversation.providers import openai_chat
 from readback_rules.conversation.providers.dialect import Body, Dialect, Prompt
+from readback_rules.conversation.providers.parts import UNKNOWN_END
 from readback_rules.fhir.bodies import dicts, dig, text
 
 
 def question(body: Body) -> Question:
-    return Question(messages(dicts(body.get("messages"))), text(body, "model") or "")
+    """A request with no messages only loads or unloads the model."""
+    said = [Message("system")] if body.get("messages") in (None, []) else messages(dicts(body["messages"]))
+    return Question(said, text(body, "model") or "")
 
 
 def answer(body: Body) -> Answer | None:
@@ -38,7 +41,12 @@ class Stream:
         self._model = text(event, "model") or self._model
         self._text.append(text(event, "message", "content") or "")
         self._calls += dicts(dig(event, "message", "tool_calls"))
-        return self.so_far(text(event, "done_reason") in (None, "stop")) if dig(event, "done") is True else None
+        if dig(event, "done") is not True:
+            return None
+        found = self.so_far(is_whole=(reason := text(event, "done_reason")) in (None, "stop", "load", "unload"))
+        if not (found.is_whole or reason == "length"):
+            found.message.unread = UNKNOWN_END
+        return found
 
     def so_far(self, is_whole: bool = False) -> Answer:
         (said,) = messages([{"role": "assistant", "content": "".join(self._text), "tool_calls": self._calls}])
