@@ -96,6 +96,7 @@ def test_the_metrics_and_the_dashboard_agree_with_the_report(best, tmp_path):
     values = declined["count"] / declined["of"], declined["low"], declined["high"]
     checks = [f"{query} >= 0" for its in queries.values() for query in its]
     checks += [f"abs({query} - {value}) < 1e-4" for query, value in zip(queries["Declined"], values, strict=True)]
+    checks += ['version:readback_worse_by:h{agent_version="2", figure="edited"}']  # what the alert rests on
     one = [{"labels": "{}", "value": 1}]
     expected = [{"expr": f"group({check})", "eval_time": "0m", "exp_samples": one} for check in checks]
     promtool(tmp_path, {name: str(float(value)) for name, value in late.items()}, promql_expr_test=expected)
