@@ -30,7 +30,8 @@ KEY = FIXTURES / "invented.key"
 async def read(folder):
     flags = ("--data-dir", folder, "--encryption-key-file", KEY, "--json")
     assert (await readback("ledger", "verify", *flags)).json["intact"]
-    return {what: (await readback(what, *flags)).json["items"] for what in ("writes", "findings", "runs", "changes")}
+    lists = ("writes", "findings", "runs", "changes", "orders")
+    return {what: (await readback(what, *flags)).json["items"] for what in lists}
 
 
 def holds(now, then):
@@ -50,7 +51,10 @@ async def test_a_ledger_of_this_format_opens_whole_and_can_be_added_to(fixture, 
     with contextlib.closing(sqlite3.connect(folder / schema.FILE)) as db:
         db.executescript((fixture / "ledger.sql").read_text())
     expected = json.loads((fixture / "expected.json").read_text())
-    assert (await readback("ledger", "rebuild", "--data-dir", folder, "--encryption-key-file", KEY)).code == 0
+    assert holds(await read(folder), expected)  # as it is, with no migration
+    backup, folder = folder / schema.FILE, folder.with_name("restored")
+    for command in (("restore", backup), ("rebuild",)):
+        assert (await readback("ledger", *command, "--data-dir", folder, "--encryption-key-file", KEY)).code == 0
     assert holds(await read(folder), expected)
     async with in_process(ehr.base, folder, encryption_key_file=KEY) as proxy:
         await proxy.fhir("POST MedicationRequest", order(77))
@@ -89,6 +93,11 @@ async def make(folder):
             await proxy.fhir("POST MedicationRequest", order(6), {"X-Sandbox-Fault": "reject", "X-Readback-Run": "t"})
             await proxy.submit(transcript((create(order(6)), ACCEPTED), "I ordered a CBC."), "t")
             await proxy.idle()
+        async with in_process(ehr.base, folder, follow=(86400,), encryption_key_file=KEY) as proxy:
+            name = (await proxy.fhir("POST MedicationRequest", order(8, status="draft"))).json["id"]
+            draft = (await proxy.writes())[-1]["id"]
+            ehr.store.put("MedicationRequest", name, order(9))
+            await proxy.api(f"orders/{draft}/recheck", {})
     CURRENT.mkdir(exist_ok=True)
     (CURRENT / "expected.json").write_text(json.dumps(await read(folder), indent=1) + "\n")
     with contextlib.closing(sqlite3.connect(folder / schema.FILE)) as db:

@@ -30,8 +30,7 @@ class Progress:
         self.has_just_ended = False
         self.is_end_dated = False
         self._may_have_been_signed = False
-        if order.outcome == "unknown" != order.known:
-            order.outcome, order.reason = order.known, ""
+        self._drop_doubt()
 
     def begin(self) -> None:
         """Count the order, now that something is known of it."""
@@ -48,9 +47,11 @@ class Progress:
             self._may_have_been_signed = order.known == "unsigned" and self._has_missed_a_change(version)
             if self._may_have_been_signed and stages.stage_of(version) == "held":
                 return self.set("unknown", _MAY_BE_SIGNED)
+            self._drop_doubt()
             if order.known not in ENDS:
                 self._step(version, self._author(version))
-            order.seen = version
+            if order.outcome != "unknown":  # Otherwise the next look would find nothing new, and forget the doubt.
+                order.seen = version
         if current is None and order.known not in ENDS:
             self._end(None, self._author(None))
         return None
@@ -96,6 +97,10 @@ class Progress:
     def reach(self, *milestones: Milestone) -> None:
         if self.order.is_counted:
             self.order.milestones = tuple(dict.fromkeys((*self.order.milestones, *milestones)))
+
+    def _drop_doubt(self) -> None:
+        if self.order.outcome == "unknown" != self.order.known:
+            self.set(self.order.known)
 
     def _new_versions(self, current: Resource | None) -> list[Resource]:
         order = self.order

@@ -6,6 +6,7 @@ import pytest
 
 from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.following import edits
+from readback_rules.following.observing import AgentWrite
 from support.chart_in_time import START, ChartInTime
 from support.fhir import RXNORM, concept, dosage, edited, lab, order
 
@@ -223,6 +224,16 @@ def test_what_the_agent_does_to_its_own_order_is_not_held_against_it(anywhere, c
     [followed] = anywhere.orders
     assert (followed.outcome, followed.differences, anywhere.findings) == (outcome, [], [])
     assert not {"edited", "withdrawn_early"} & set(followed.milestones)
+
+
+@pytest.mark.parametrize("status", ["stopped", "unknown"])
+def test_a_change_that_cannot_be_explained_stays_unknown(anywhere, status):
+    stored = anywhere.place(order())
+    anywhere.wait(1)
+    anywhere.agent_writes.append(AgentWrite("w", "patch", ref(stored)["reference"], anywhere.now, "unverifiable"))
+    anywhere.put(stored, status=status)
+    anywhere.wait(DAYS)
+    assert (anywhere.outcomes, anywhere.findings) == (["unknown"], [])
 
 
 def test_a_note_on_someone_elses_order_begins_no_order(chart):
