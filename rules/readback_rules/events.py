@@ -989,10 +989,11 @@ class Consulted(Event, kw_only=True):
 
 
 class PassedOn(Event, kw_only=True):
-    """A sidecar has an event, which is the body, about an order that may be another's. The subject is a new id."""
+    """A sidecar heard of an order that may be another's. The subject is a new id, and the body is an `Ordered`."""
 
     TYPE = "passed_on"
 
+    is_feedback: bool = False  # the body is the feedback on one card instead; a hub adds an event with its patient
     detail: QuestionDetail | None = None
 
 

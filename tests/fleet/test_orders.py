@@ -1,15 +1,18 @@
 """A fleet follows orders to the same outcomes and findings as one sidecar that had seen all of the traffic."""
 
 import pytest
+from aiohttp import web
 
 from readback_proxy.fleet import shipper
 from readback_proxy.ledger.storage import schema
-from support.fhir import PATIENT, STOP, order
+from support.cards import accepted, call, card, overridden
+from support.fhir import PATIENT, STOP, lab, order
 from support.fleet import cut_off
-from support.product import until
+from support.product import ANY_PORT, until
+from support.servers import serving
 
 CREATE = "POST MedicationRequest"
-# No look falls due during a test, unless it sets a time of its own. A recheck makes each look.
+# Only the look at the settle time falls due during a test, unless that sets a time of its own.
 FOLLOWING = {"follow": (3600,), "settle": 0}
 STAT_DRAFT = order(status="draft", priority="stat")
 BOTH = pytest.mark.parametrize("store", ["sqlite", "postgres"])
@@ -20,8 +23,6 @@ async def pods(fleet, count=2, **settings):
 
 
 async def outcomes(proxy, *expected):
-    """Wait for these outcomes, each with a look behind it."""
-
     async def are_shown():
         items = await proxy.items("orders")
         return [one["outcome"] for one in items] == list(expected) and items
@@ -43,6 +44,13 @@ async def states(proxy, *expected):
 
     await until(are_shown)
     return await proxy.items("findings")
+
+
+async def erase(hub):
+    async def is_erased():
+        return (await hub.api("ledger/erase", {"patient": PATIENT, "by": "dpo", "reason": "asked"})).status == 200
+
+    await until(is_erased)
 
 
 def before_the_first_search(ehr, act):
@@ -161,11 +169,7 @@ async def test_a_new_pod_reads_for_the_order_of_one_that_is_gone_and_an_erasure_
     assert (await hub.api(f"findings/{finding['id']}/recheck", {})).json["finding"]["state"] == "resolved"
     await read(hub, "active")
     assert b"warfarin" in b.bytes_on_disk()
-
-    async def is_erased():
-        return (await hub.api("ledger/erase", {"patient": PATIENT, "by": "dpo", "reason": "asked"})).status == 200
-
-    await until(is_erased)
+    await erase(hub)
     await until(lambda: b"warfarin" not in b.bytes_on_disk())
     [item] = await hub.items("orders")
     assert (item["patient"], item["next_read"]) == (None, None)
@@ -213,6 +217,32 @@ async def test_a_recheck_at_the_hub_reaches_the_pod_that_follows_the_order(fleet
     [finding] = await states(hub, "order_unsigned open")
     await at_the_ehr(ehr, made.json, status="active")
     assert (await hub.api(f"findings/{finding['id']}/recheck", {})).json["finding"]["state"] == "resolved"
+
+
+async def test_feedback_that_reaches_another_pod_counts_once_and_is_erased(fleet, ehr):
+    async def service(request):
+        return web.json_response({"cards": [card("yes"), card("no", lab(status="draft"))]})
+
+    async def send(pod, path, body):
+        url = f"{pod.sidecar.taps['cds'].url}/cds-services/advice{path}"
+        await pod.call("POST", url, body, {"Content-Type": "application/json"})
+
+    async with serving(service) as origin:
+        a, b = await pods(fleet, cds_upstream=origin, cds_listen=ANY_PORT)
+        await send(a, "", call(ehr.base))
+        why = {"overrideReason": {"reason": {"display": "She is pregnant"}}}
+        for _ in range(2):
+            await send(b, "/feedback", {"feedback": [accepted("yes"), overridden("no", **why), overridden("other")]})
+    hub = await fleet.hub()
+    yes, no = await outcomes(hub, "unsigned", "declined")
+    assert ([step["by"] for step in yes["history"]].count("feedback"), "pregnant" in no["reason"]) == (1, True)
+    ehr.seed(order(7, id="signed"), long_ago=False)
+    await hub.api(f"orders/{yes['id']}/recheck", {})
+    await states(hub, "suggestion_differs open")
+    assert b"pregnant" in b.bytes_on_disk()
+    await erase(hub)
+    await until(lambda: b"pregnant" not in a.bytes_on_disk() + b.bytes_on_disk() + hub.bytes_on_disk())
+    await fleet.shipped()
 
 
 @BOTH

@@ -6,6 +6,8 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
+import msgspec
+
 from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.base.errors import Problem
 from readback_proxy.fleet import order_messages
@@ -14,13 +16,15 @@ from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.order_messages import FleetAnswer
 from readback_proxy.following import agent_writes
 from readback_proxy.following.awaited_calls import AwaitedCalls
+from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Asked, Consulted, Entry, Event, Ordered, PassedOn, QuestionDetail, Raised, TakenOver
 from readback_rules.fhir import bodies
-from readback_rules.following import placing
+from readback_rules.following import feedback, placing
+from readback_rules.following.feedback import Feedback
 from readback_rules.verdicts.recent import WINDOW
 
 TYPES = (Consulted.TYPE, PassedOn.TYPE, Raised.TYPE)
@@ -88,9 +92,14 @@ class OrderQuestions:
                     next(iter(detail.patients), None), detail.resources
                 )
                 found = [await asyncio.to_thread(self._answer, entry.origin, event, is_whole, is_busy)]
+            elif isinstance(event, PassedOn) and event.is_feedback and event.body:
+                items = msgspec.json.decode(event.body, type=list[Feedback])
+                found = await asyncio.to_thread(self._of_feedback, event.subject, items)
+                await self._follower.take_over({one.subject for one in found})
             elif event.body:
                 [passed] = order_messages.unpack_events(event.body)
-                if isinstance(passed, Ordered) and await asyncio.to_thread(self._awaits_its_order, passed):
+                assert isinstance(passed, Ordered)
+                if await asyncio.to_thread(self._awaits_its_order, passed):
                     return False
                 found = await asyncio.to_thread(self._about_its_order, passed)
                 await self._follower.take_over({one.subject for one in found})
@@ -113,6 +122,18 @@ class OrderQuestions:
             subject=new_id(), sidecar=sidecar, question="answer", about=question.subject, detail=about, body=body
         )
 
+    def _of_feedback(self, subject: str, items: list[Feedback]) -> list[Event]:
+        """Return the events for what is new in one card's feedback, and one by which an erasure finds that feedback."""
+        if not (its_orders := orders.load(self._reader, orders.of_card(self._reader, items[0].card, with_hubs=True))):
+            return []
+        patients = tuple({patient for order in its_orders for patient in order.detail.patients})
+        filed = PassedOn(subject=subject, is_feedback=True, detail=QuestionDetail(patients=patients))
+        if feedback.is_ambiguous(its_orders):
+            log.warning("feedback was not used, since the cards of several patients have the same uuid")
+            return [filed]
+        first = sidecars.that_began(self._reader, its_orders[0].id)
+        return [filed, *feedback.events_of(items, its_orders, time.time(), first.heartbeat.settle if first else 0)]
+
     def _awaits_its_order(self, change: Ordered) -> bool:
         """Whether an earlier write to the same resource has no verdict yet."""
         if (
@@ -125,16 +146,12 @@ class OrderQuestions:
         writes = agent_writes.recorded(self._reader, change.resource_type, patient, [key], change.at - WINDOW, True)
         return any(write.verdict is None and write.at < change.at for write in writes)
 
-    def _about_its_order(self, passed: Event) -> list[Event]:
+    def _about_its_order(self, passed: Ordered) -> list[Event]:
         """Return the events to append. There are none if an earlier leader has appended them."""
-        if not isinstance(passed, Ordered):
-            return []
         if not (name := orders.of_change(self._reader, passed)):
             return [passed, TakenOver(subject=passed.subject)]
         known = [order.latest for order in orders.load(self._reader, [name])]
         if any(last.at > passed.at or (last.at, last.outcome) == (passed.at, passed.outcome) for last in known):
             return []
-        return [placing.as_a_change(passed, name, self._stored_by(passed.subject))]
-
-    def _stored_by(self, write: str) -> bodies.Resource | None:
-        return agent_writes.stored_by(self._reader.about([write], ("body",)))
+        stored = agent_writes.stored_by(self._reader.about([passed.subject], ("body",)))
+        return [placing.as_a_change(passed, name, stored)]

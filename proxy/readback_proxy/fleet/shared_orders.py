@@ -16,7 +16,9 @@ from readback_proxy.following.follower import OrderFollower
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import Consulted, Event, PassedOn, QuestionDetail
+from readback_rules.events import Consulted, Ordered, PassedOn, QuestionDetail
+from readback_rules.fhir import bodies
+from readback_rules.following.feedback import Feedback
 
 _MAX_RESUMED = 500  # of one patient's orders
 
@@ -45,10 +47,13 @@ class SharedOrders:
         answer = await self._ask(Consulted(subject=new_id(), retracted=tuple(retracted)))
         return answer.reordered if answer else await self._own.reordered(retracted)
 
-    def pass_on(self, event: Event) -> None:
-        """Leave it to the hub to find the order that an event is about. The ledger keeps it until one runs."""
-        detail = QuestionDetail(patients=event.detail.patients if event.detail else ())
-        self._ledger.append(PassedOn(subject=new_id(), detail=detail, body=order_messages.pack_events([event])))
+    def pass_on(self, news: Ordered | list[Feedback]) -> None:
+        """Leave it to the hub to find the order that this is about. The ledger keeps it until one runs."""
+        if isinstance(news, list):
+            self._ledger.append(PassedOn(subject=new_id(), is_feedback=True, body=bodies.dump(news)))
+        else:
+            detail = QuestionDetail(patients=news.detail.patients if news.detail else ())
+            self._ledger.append(PassedOn(subject=new_id(), detail=detail, body=order_messages.pack_events([news])))
 
     async def answered(self, ask: HubRequest) -> None:
         if ask.body and (waiting := self._answers.pop(ask.about, None)):

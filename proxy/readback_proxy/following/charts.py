@@ -56,7 +56,9 @@ class ChartLooks:
         return list(by_chart.values())
 
     def can_read(self, orders: Sequence[FollowedOrder]) -> bool:
-        return bool(self._reads.own or self.credentials(orders)) and orders[0].detail.upstream == self.base.url
+        """An order with no upstream is known to be on another server, and needs no read."""
+        upstream = orders[0].detail.upstream
+        return not upstream or (upstream == self.base.url and bool(self._reads.own or self.credentials(orders)))
 
     async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
         """Return the events to append. `asked` has the ids of orders to look at even if their time has not come."""

@@ -17,8 +17,9 @@ from readback_proxy.following.charts import ChartLooks
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import Event, FeedbackGiven, Ordered, OrderRead, TakenOver
+from readback_rules.events import FeedbackGiven, Ordered, OrderRead, TakenOver
 from readback_rules.following import placing, times
+from readback_rules.following.feedback import Feedback
 from readback_rules.following.order import FollowedOrder
 from readback_rules.verdicts.case import Case
 
@@ -33,7 +34,7 @@ log = logging.getLogger("readback.following")
 class OrderFollower:
     def __init__(self, ledger: Ledger, reader: Reader, later_looks: LaterLooks, charts: ChartLooks) -> None:
         self._ledger, self._reader, self._later_looks, self.charts = ledger, reader, later_looks, charts
-        self.pass_on: Callable[[Event], None] | None = None  # in a fleet, has the hub find an event's order
+        self.pass_on: Callable[[Ordered | list[Feedback]], None] | None = None  # in a fleet, to the hub
         self._is_working = False
         self._changed: list[set[str]] = []  # for each look under way, the orders that got an event meanwhile
         self._first_due: float | None = None
@@ -51,9 +52,9 @@ class OrderFollower:
         if isinstance(event, Ordered):
             event.due = placing.first_look(event, self.charts.times)
             event.decided_by, event.followed_until = times.old_enough(event.at + event.lasted, self.charts.times)
-        if may_be_anothers and self.pass_on:
-            self.pass_on(event)
-            return
+            if may_be_anothers and self.pass_on:
+                self.pass_on(event)
+                return
         self._ledger.append(event)
         self._mark(event.subject)
         if event.due is not None:

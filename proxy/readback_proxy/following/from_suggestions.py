@@ -85,8 +85,8 @@ class OrdersOfSuggestions:
             self._waiting += len(items)
             self._tasks.start(self._take(items))
 
-    async def record_feedback(self, items: Sequence[Feedback]) -> list[Feedback]:
-        """Record what is new in feedback on this ledger's cards. Return the items whose cards it does not hold."""
+    async def record_feedback(self, items: Sequence[Feedback]) -> None:
+        """Record what is new in feedback. An unknown card suggested no order, was erased, or is another sidecar's."""
         by_card = defaultdict(list)
         for item in items:
             by_card[item.card].append(item)
@@ -100,16 +100,13 @@ class OrdersOfSuggestions:
                     by_card[card], its_orders, time.time(), self._follower.charts.times.settle
                 ):
                     self._follower.record(event)
-        return [item for item in items if item.card not in known]
-
-    def on_unknown_cards(self, items: Sequence[Feedback]) -> None:
-        """These cards suggested no order, or were erased, or passed through another sidecar."""
-        log.debug("feedback names cards that hold no order here", extra={"count": len(items)})
+            for card in by_card.keys() - known.keys():
+                if self._follower.pass_on:
+                    self._follower.pass_on(by_card[card])
 
     async def _take(self, items: Sequence[Feedback]) -> None:
         try:
-            if unknown := await self.record_feedback(items):
-                self.on_unknown_cards(unknown)
+            await self.record_feedback(items)
         finally:
             self._waiting -= len(items)
 

@@ -69,10 +69,10 @@ def of_resources(reader: Reader, keys: Collection[str]) -> dict[str, str]:
     return found
 
 
-def of_card(reader: Reader, card: str) -> list[str]:
+def of_card(reader: Reader, card: str, with_hubs: bool = False) -> list[str]:
     """Return the latest orders of a card. A service may give each showing of it the same uuid."""
-    latest = "SELECT id FROM orders WHERE card = ? ORDER BY position DESC LIMIT ?"
-    return reader.column(latest, (reader.index(card), _MAX_ORDERS))
+    latest = "SELECT id FROM orders WHERE card = ? AND is_hubs + 0 <= ? ORDER BY position DESC LIMIT ?"
+    return reader.column(latest, (reader.index(card), int(with_hubs), _MAX_ORDERS))
 
 
 def is_known(reader: Reader, order: str) -> bool:
