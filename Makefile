@@ -27,6 +27,7 @@ bench: .venv/.has-bench $(patsubst %,.parts/%/.done,nginx envoy mitmproxy fleet)
 	@$(BIN)/python benchmarks/console.py
 	@$(BIN)/python benchmarks/fleet.py
 	@$(BIN)/python benchmarks/rules.py
+	@$(BIN)/python benchmarks/following.py
 
 campaign: .venv/.has-bench $(patsubst %,.parts/%/.done,sekmet medplum hapi)
 	@$(BIN)/python benchmarks/campaign $(if $(SEED),--seed $(SEED))

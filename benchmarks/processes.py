@@ -58,10 +58,10 @@ def upstream(port: int):
     return started(port, sys.executable, ROOT / "benchmarks/upstream.py", port)
 
 
-def readback(server: int, port: int, admin: int, data_dir, *flags):
+def readback(server: int, port: int, admin: int, data_dir, *flags, command=READBACK):
     listeners = ("--listen", f"127.0.0.1:{port}", "--admin-listen", f"127.0.0.1:{admin}")
     where = ("--upstream", f"http://127.0.0.1:{server}/fhir", "--data-dir", data_dir)
-    return started(port, *READBACK, "serve", *where, *listeners, *flags)
+    return started(port, *command, "serve", *where, *listeners, *flags)
 
 
 def until_idle(admin: int) -> None:

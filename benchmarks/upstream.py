@@ -1,19 +1,24 @@
 """A FHIR server that does as little as it can, so that the proxy is what is measured: upstream.py PORT
 
-It stores what is posted, and serves it back once. It also streams a model's answer, and `/count` says how many other
-requests it has had.
+It stores what is posted, and serves it back once. From then on an order is in its patient's chart, which can be searched.
+It also streams a model's answer. `/count` says how many other requests it has had, and `/searches` how many patients'
+charts were searched how often, and how many orders were read by id.
 """
 
 import asyncio
+import functools
 import itertools
 import re
 import sys
-from collections import OrderedDict
+import time
+from collections import Counter, OrderedDict, defaultdict
 
 import msgspec
 import uvloop
 
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
+PATIENT = re.compile(rb"Patient(?:/|%2F)([\w-]+)")
+PAGE = 100
 NOTE = b"x" * 2300
 READ = b'{"resourceType":"Patient","id":"1","meta":{"versionId":"1"},"name":[{"text":"%b"}]}' % NOTE
 HEAD = b"HTTP/1.1 %b\r\nContent-Type: application/fhir+json\r\n%bContent-Length: %d\r\n\r\n%b"
@@ -22,6 +27,9 @@ FIRST, REST = TOKEN % b"null", TOKEN % b"null" * 20 + TOKEN % b'"stop"' + b"data
 STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 stored: OrderedDict[bytes, bytes] = OrderedDict()
+charts: dict[bytes, list[bytes]] = defaultdict(list)
+by_id: dict[bytes, bytes] = {}
+searches, reads = Counter(), Counter()
 ids = itertools.count()
 
 
@@ -33,13 +41,32 @@ class Bundle(msgspec.Struct):
     entry: list[Entry]
 
 
+@functools.lru_cache(1)
+def meta(second: int) -> bytes:
+    return b'{"versionId":"1","lastUpdated":"%b"}' % time.strftime("%FT%TZ", time.gmtime(second)).encode()
+
+
+def search(target: bytes) -> bytes:
+    first, _, offset = target.partition(b"&_offset=")
+    chart, start = charts[patient := PATIENT.search(first)[1]], int(offset or 0)
+    searches[patient] += not start
+    hits = b",".join(b'{"resource":%b}' % one for one in chart[start : start + PAGE])
+    later = b'{"relation":"next","url":"http://127.0.0.1:%b%b&_offset=%d"}' % (
+        sys.argv[1].encode(),
+        first,
+        start + PAGE,
+    )
+    links = later * (start + PAGE < len(chart))
+    return b'{"resourceType":"Bundle","type":"searchset","link":[%b],"entry":[%b]}' % (links, hits)
+
+
 def store(kind: bytes, body: bytes) -> tuple[bytes, bytes]:
     name = b"%d" % next(ids)
     place = b"/fhir/%b/%b/_history/1" % (kind, name)
     if body.startswith(b"<"):
         stored[place] = body.replace(b'fhir">', b'fhir"><id value="%b"/><meta><versionId value="1"/></meta>' % name, 1)
     else:
-        stored[place] = b'{"id":"%b","meta":{"versionId":"1"},%b' % (name, body[1:])
+        stored[place] = b'{"id":"%b","meta":%b,%b' % (name, meta(int(time.time())), body[1:])
     if len(stored) > 50_000:  # most proxies never read back
         stored.popitem(last=False)
     return place, stored[place]
@@ -57,8 +84,15 @@ def answer(head: bytes, body: bytes) -> bytes:
     elif method == b"POST":
         place, body = store(target.rpartition(b"/")[2], body)
         status, headers = b"201 Created", b'Location: %b\r\nETag: W/"1"\r\n' % place
+    elif target.startswith(b"/fhir/MedicationRequest?") and PATIENT.search(target):
+        body = search(target)
+    elif target in by_id:
+        body, reads[b""] = by_id[target], reads[b""] + 1
     else:
         body = stored.pop(target, READ)
+        if target.startswith(b"/fhir/MedicationRequest/") and (patient := PATIENT.search(body)):
+            charts[patient[1]].append(body)
+            by_id[target.partition(b"/_history")[0]] = body
     return HEAD % (status, headers, len(body), body)
 
 
@@ -79,6 +113,10 @@ class Connection(asyncio.Protocol):
         body, self.buffer = bytes(self.buffer[gap + 4 : end]), self.buffer[end:]
         if head.startswith(b"GET /count"):
             self.transport.write(HEAD % (b"200 OK", b"", 12, b"%12d" % Connection.count))
+            return
+        if head.startswith(b"GET /searches"):
+            counts = msgspec.json.encode({"times": Counter(searches.values()), "by_id": reads.total()})
+            self.transport.write(HEAD % (b"200 OK", b"", len(counts), counts))
             return
         Connection.count += 1
         if head.startswith(b"POST /v1/"):
