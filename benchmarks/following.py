@@ -1,4 +1,4 @@
-"""What following orders costs the agent, the server and the sidecar. The method is in docs/measurements/performance.md."""
+"""What following costs the agent, the server and the sidecar. The method is in docs/measurements/performance.md."""
 
 import argparse
 import contextlib
@@ -25,7 +25,9 @@ LOOKS, WARM_UP = 4, 4.5
 LATER = ("--settle", "1", "--follow", "1h,24h")
 NEVER = ("--settle", "1", "--follow", "none")
 # The sidecar as it is, on a clock that is two hours ahead, so that every order is overdue.
-_AHEAD = "import runpy, time; now = time.time; time.time = lambda: now() + 7200; runpy.run_module('readback_proxy', run_name='__main__')"
+AHEAD = """import runpy, time
+time.time = lambda now=time.time: now() + 7200
+runpy.run_module("readback_proxy", run_name="__main__")"""
 
 
 class Sidecar(NamedTuple):
@@ -119,15 +121,13 @@ def beside_the_agent(server: int, folder: Path) -> None:
 def overdue(server: int, folder: Path, count: int) -> None:
     """Restart a sidecar whose orders have all fallen due."""
     served = int(fetch(server, "/count"))
-    with sidecar(server, folder, *LATER, command=(sys.executable, "-c", _AHEAD)) as one:
+    with sidecar(server, folder, *LATER, command=(sys.executable, "-c", AHEAD)) as one:
         began, used = time.perf_counter(), cpu(one.process)
         peak = one.rest(time.time() + 7200)
         rate, each = count / (time.perf_counter() - began), (cpu(one.process) - used) / count * 1e3
         one.check(count, 2)
     requests = int(fetch(server, "/count")) - served
-    print(
-        f"All {count:,} due: {peak:.0f} MiB at most, {rate:,.0f} a second, {each:.2f} ms of CPU each, {requests:,} requests"
-    )
+    print(f"All {count:,} due: {peak:.0f} MiB, {rate:,.0f} a second, {each:.2f} ms of CPU each, {requests:,} requests")
 
 
 def many_open(server: int, folder: Path, most: int) -> None:

@@ -1,6 +1,6 @@
 """A FHIR server that does as little as it can, so that the proxy is what is measured: upstream.py PORT
 
-It stores what is posted, and serves it back once. From then on an order is in its patient's chart, which can be searched.
+It stores what is posted, and serves it back once. From then on, a search of its patient's chart lists an order.
 It also streams a model's answer. `/count` says how many other requests it has had, and `/searches` how many patients'
 charts were searched how often, and how many orders were read by id.
 """

@@ -83,6 +83,9 @@ async def test_an_order_that_the_agent_changes_and_stops_through_other_pods_is_o
     [item] = await outcomes(hub, "completed")
     assert {step["outcome"] for step in item["history"]} == {"active", "completed"}
     assert (await hub.items(f"orders?patient={PATIENT}"))[0]["id"] == item["id"]
+    await b.fhir(CREATE, order(7, subject={"reference": "Patient/zed"}))
+    await b.idle()
+    assert await c.sidecar.services._shared_orders.reordered([item["id"]]) == [item["id"]]
     assert await hub.alarms() == []
 
 
@@ -184,9 +187,10 @@ async def test_with_no_credential_a_gone_pods_stat_draft_is_a_warning_until_the_
     await a.idle()
     await a.stop()
     [warning] = await states(hub, "unverifiable open")
-    assert "no other has a credential" in warning["summary"]
+    assert "no live sidecar with a credential" in warning["summary"]
     await outcomes(hub, "unknown")
     await b.fhir(f"GET MedicationRequest?patient={PATIENT}", None, token)
+    await hub.api(f"findings/{warning['id']}/recheck", {})
     await states(hub, "unverifiable resolved", "order_unsigned open")
 
 

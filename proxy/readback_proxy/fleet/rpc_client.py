@@ -39,8 +39,10 @@ class RpcClient(Locator):
         """Ask a sidecar and return its reply, or None if it is gone or takes too long."""
         name = await self._send(sidecar, question, patients, resources, facts)
         deadline = time.monotonic() + TIMEOUT
-        while name and time.monotonic() < deadline:
+        is_live = bool(name)
+        while name and is_live and time.monotonic() < deadline:
             await asyncio.sleep(_POLL)
+            is_live = await self._is_live(sidecar)
             for entry in await asyncio.to_thread(self._reader.about, [name], WITH_BLOBS):
                 if isinstance(entry.event, Replied):
                     return entry.event
@@ -95,6 +97,10 @@ class RpcClient(Locator):
             if standing == finding:
                 self._ledger.append(events.Cleared(subject=finding, write=write, state="resolved", detail=why))
 
+    async def _is_live(self, sidecar: str) -> bool:
+        known = (await asyncio.to_thread(sidecars.named, self._reader, [sidecar])).get(sidecar)
+        return known is not None and known.state == "live"
+
     async def _origins(self, writes: Iterable[str]) -> dict[str, list[str]]:
         return await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(write) for write in writes])
 
@@ -106,8 +112,8 @@ class RpcClient(Locator):
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str], facts: dict[str, Any]
     ) -> str | None:
         """Record a question and return its id, or None if the sidecar is not live."""
-        known = (await asyncio.to_thread(sidecars.named, self._reader, [sidecar])).get(sidecar)
-        if known is None or known.state != "live":
+        mark = self._ledger.erasures.mark()
+        if not await self._is_live(sidecar) or (facts.get("body") and not self._ledger.erasures.none_since(mark)):
             return None
         detail = events.QuestionDetail(patients=tuple(patients), resources=tuple(resources))
         asked = events.Asked(subject=new_id(), sidecar=sidecar, question=question, detail=detail, **facts)

@@ -86,8 +86,9 @@ def of_change(reader: Reader, event: Ordered) -> str | None:
 
 
 def have_changed(reader: Reader, ids: Collection[str], since: int) -> bool:
-    """Whether any of these orders has an event after a position."""
-    later = f"SELECT 1 FROM events WHERE subject {reader.sql.in_list} AND position + 0 > ? LIMIT 1"
+    """Whether any of these orders has an event after a position that may change its state."""
+    later = f"""SELECT 1 FROM events WHERE subject {reader.sql.in_list} AND position + 0 > ?
+        AND {reader.sql.skip_index}type IN ('ordered', 'feedback_given', 'order_read') LIMIT 1"""
     return bool(reader.rows(later, (json_list(ids), since)))
 
 
