@@ -73,7 +73,9 @@ async def test_the_fleets_ledger_equals_the_servers_own_list(tmp_path, redis, da
 
         def sidecar(place):
             (tmp_path / f"pod-{place}").mkdir(exist_ok=True)
-            return enter(as_process(server, tmp_path / f"pod-{place}/data", "--settle", 1, "--redis", redis.url))
+            # This server's searches are slow, and at this rate those of following would make the checks time out.
+            flags = ("--settle", 1, "--follow", "none", "--redis", redis.url)
+            return enter(as_process(server, tmp_path / f"pod-{place}/data", *flags))
 
         def hub(place):
             flags = ("--redis", redis.url, "--database", f"{database}?application_name={place}")
