@@ -90,7 +90,11 @@ class Services(ABC):
         """Give the metrics the figures of recent orders. A scrape only reads them."""
         now, ledger = time.time(), self.ledger.name
         found = await asyncio.to_thread(order_figures.of_period, self.reader, now - _FIGURES_COVER, now + 1, now)
-        self._metrics.set_order_figures(ledger, found)
+        agents = self._config.agents  # A stored name may be from before there was a list.
+        listed = {
+            who: one for who, one in found.items() if who == (agents.name_label(who[0]), agents.version_label(who[1]))
+        }
+        self._metrics.set_order_figures(ledger, listed)
 
     async def _update_order_figures(self) -> None:
         while True:
