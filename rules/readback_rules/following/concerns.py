@@ -34,9 +34,10 @@ class Concern(Struct, frozen=True):
     resources: tuple[str, ...] = ()
 
 
-def withdrawn(order: FollowedOrder, stored: Resource | None, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
-    """For an order that has just been found withdrawn. `stored` is the version that the agent's write made."""
-    began, ended = last_updated(stored), last_updated(order.seen)
+def withdrawn(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
+    """For an order that has just been found withdrawn. A deletion leaves no version to date it."""
+    began = order.stored_at
+    ended = last_updated(order.seen) if stage_of(order.seen or {}) == "withdrawn" else None
     waited = chart.now - order.settles_from
     severity: Severity | None = None
     if began and ended and ended > began:
@@ -128,7 +129,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
     own = chart.listed.get(order.key or "")
     if order.is_settled or order.first.source != "fhir" or own is None or stage_of(own) not in ("live", "unsigned"):
         return []
-    began = last_updated(order.seen)
+    began = order.stored_at
     content = _content(own)
 
     def is_of_the_same_time(hit: Resource) -> bool:

@@ -188,7 +188,7 @@ class _Look:
         if not before.has_ended or not before.is_settled:
             progress.count_the_end()
         if progress.has_just_ended and order.known == "withdrawn":
-            self._concerns += concerns.withdrawn(order, before.seen, chart, self._follow)
+            self._concerns += concerns.withdrawn(order, chart, self._follow)
         if "live" not in before.milestones or before.is_feedback_new:
             self._concerns += concerns.differs(order)
         order.is_settled |= is_settling

@@ -89,7 +89,7 @@ def _changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> dic
     }
     found = {}
     for order in orders if changed else ():
-        if not order.is_settled and order.latest.source == "fhir" and (own := last_updated(order.seen)):
+        if not order.is_settled and order.latest.source == "fhir" and (own := order.stored_at):
             reach = order.latest.lasted + 1
             found[order.id] = [key for key, at in changed.items() if at and key != order.key and abs(at - own) <= reach]
     return found

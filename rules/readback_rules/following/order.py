@@ -8,6 +8,7 @@ from readback_rules import events
 from readback_rules.events import Difference, Entry, Milestone, OrderDetail, OrderOutcome, Raised
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource
+from readback_rules.verdicts.reading import last_updated
 
 ENDS: tuple[OrderOutcome, ...] = ("not_placed", "declined", "withdrawn", "replaced", "completed")
 LIVE: tuple[OrderOutcome, ...] = ("active", "edited")
@@ -30,6 +31,7 @@ class FollowedOrder(Struct, kw_only=True):
     resource_id: str | None = None
     meant: Resource = {}
     seen: Resource | None = None  # the last version that the record showed
+    stored_at: float | None = None  # when the agent's last version was stored, by the server's clock
     due: float | None = None
     looked_at: float = 0.0  # the last look, whatever it showed
     is_settled: bool = False  # the chart has shown it since the settle time of `latest`
@@ -133,7 +135,8 @@ def apply(order: FollowedOrder, event: events.OrderRead, at: float) -> None:
         order.resource_id = event.detail.resource_id or order.resource_id
     if event.body:
         order.seen = bodies.load(event.body)
-        order.meant = order.seen if event.is_agents_change else order.meant
+        if event.is_agents_change:
+            order.meant, order.stored_at = order.seen, last_updated(order.seen)
 
 
 def _after_feedback(order: FollowedOrder, event: events.FeedbackGiven) -> None:
@@ -150,6 +153,7 @@ def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, store
     order.meant = bodies.load(event.body or stored or b"{}")
     if event.source == "fhir" or event.is_change:
         order.seen = bodies.load(stored) if stored and event.body else order.meant or None
+        order.stored_at = last_updated(order.seen)
     if earlier:
         order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
         order.is_accepted, order.calls = earlier.is_accepted, (*earlier.calls, event.through)

@@ -148,6 +148,18 @@ def test_a_late_look_pages_only_for_a_stop_that_is_dated_within_the_settle_time(
     assert (chart.outcomes, chart.findings) == (["withdrawn"], findings)
 
 
+@pytest.mark.parametrize("edited_at", [20, 950])
+@pytest.mark.parametrize("is_deleted", [False, True], ids=["stopped", "deleted"])
+def test_the_settle_time_runs_from_the_agents_write_and_not_from_a_clinicians_edit(chart, edited_at, is_deleted):
+    stored = chart.place(order())
+    chart.wait(edited_at)
+    changed = chart.put(stored, **mg(10))
+    chart.wait(20)
+    chart.delete(changed) if is_deleted else chart.put(changed, status="stopped")
+    chart.wait(DAYS)
+    assert (chart.outcomes, chart.findings) == (["withdrawn"], [])
+
+
 def test_a_withdrawn_order_is_resolved_once_someone_enters_it_again_and_that_one_is_not_the_agents(chart):
     stored = chart.place(order())
     chart.wait(1)
