@@ -10,12 +10,14 @@ from readback_proxy.config.vocabulary import vocabulary
 from readback_rules import events
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.values import timestamp
 from readback_rules.fhir.writes import Write
 from readback_rules.findings import of_orders
 from readback_rules.findings.finding import Policy
 from readback_rules.following import candidates, deciding, observing, placing, times
 from readback_rules.following.order import StandingFinding, fold
 from readback_rules.verdicts.case import Judgement, PriorState, Reply, of_no_write
+from readback_rules.verdicts.reading import last_updated
 
 BASE = Base("https://fhir.example.org/r4")
 USUAL = times.FollowTimes(30, (900, 7200, 86400), 14400, (300, 3600))
@@ -129,8 +131,11 @@ class ChartInTime:
         elif len(route) == 1:
             status, content = (200, shown) if (shown := self._shown(route[0])) else (410, content)
         else:
-            wanted = [name for name in self.versions if dict(parse_qsl(query)).get("_id", name) == name]
+            asked = dict(parse_qsl(query))
+            wanted = [name for name in self.versions if asked.get("_id", name) == name]
             listed = [self._shown(name, self.stale_in_search) for name in wanted if name not in self.unlisted]
+            since = timestamp(asked.get("_lastUpdated", "").removeprefix("ge")) or 0
+            listed = [one for one in listed if (last_updated(one) or since) >= since]
             found = self.versions[route[0]][::-1] if route else listed
             content = {"resourceType": "Bundle", "entry": [{"resource": one} for one in found if one]}
         return Reply(status=status, headers={"content-type": "application/fhir+json"}, body=bodies.dump(content))

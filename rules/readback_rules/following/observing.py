@@ -10,6 +10,7 @@ from readback_rules.events import Action, Verdict
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, version_number, version_of
 from readback_rules.following.order import FollowedOrder
+from readback_rules.following.stages import stage_of
 from readback_rules.verdicts import observe, reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.charts import PATIENT_WINDOW
@@ -68,17 +69,39 @@ def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
             raise Doubt("the order does not name its patient by id")
         search = searches.of_patient(case, first.first.resource_type, first.patient, _since(orders), pages=MAX_PAGES)
         hits, chart.gap = yield from reading.as_far_as_listed(search)
-        chart.listed = {key_of(hit.resource): hit.resource for hit in hits if patient_of(hit.resource) == first.patient}
+        chart.listed = _of_patient(hits, first.patient)
     except Doubt as doubt:
         chart.gap = doubt
     chart.ahead = case.ahead
     for order in orders:
         if order.key and not _stops_every_read(chart.gap):
             yield from _read_order(case, chart, order, order.key)
+    if not chart.gap and any(_may_be_withdrawn_at_once(order, chart) for order in orders):
+        yield from _list_older_orders(case, chart, first)
     chart.changed_during = _changed_during_writes(chart, orders)
     for key in sorted({key for keys in chart.changed_during.values() for key in keys})[:MAX_HISTORIES]:
         yield from read_history(case, chart, key)
     return chart
+
+
+def _may_be_withdrawn_at_once(order: FollowedOrder, chart: Chart) -> bool:
+    if order.is_settled or order.has_ended or order.latest.outcome != "active" or not order.key:
+        return False
+    current = chart.current(order.key)
+    return isinstance(current, Absent) or (isinstance(current, dict) and stage_of(current) == "withdrawn")
+
+
+def _list_older_orders(case: Case, chart: Chart, order: FollowedOrder) -> Steps[None]:
+    """An EHR may cancel an order because the patient has it already, and that one may be of any age."""
+    with contextlib.suppress(Doubt):
+        search = searches.of_patient(case, order.first.resource_type, order.patient or "", None, "active", MAX_PAGES)
+        hits, _ = yield from reading.as_far_as_listed(search)
+        older = {key: hit for key, hit in _of_patient(hits, order.patient).items() if key not in chart.read}
+        chart.listed = older | chart.listed
+
+
+def _of_patient(hits: list[Seen], patient: str | None) -> dict[str, Resource]:
+    return {key_of(hit.resource): hit.resource for hit in hits if patient_of(hit.resource) == patient}
 
 
 def _changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> dict[str, list[str]]:
@@ -96,8 +119,9 @@ def _changed_during_writes(chart: Chart, orders: Sequence[FollowedOrder]) -> dic
 
 
 def _since(orders: Sequence[FollowedOrder]) -> float | None:
-    if any(order.is_unlisted for order in orders):
-        return None  # A server that misdates its resources would leave them out of a narrower search.
+    """A finding may be about an older resource, and an order may be unlisted only because the server misdates it."""
+    if any(order.is_unlisted or order.findings for order in orders):
+        return None
     return min((last_updated(order.seen) or order.first.at - PATIENT_WINDOW) - WINDOW for order in orders)
 
 

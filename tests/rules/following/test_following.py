@@ -173,9 +173,10 @@ def test_a_withdrawn_order_is_resolved_once_someone_enters_it_again_and_that_one
     assert (chart.outcomes, chart.findings) == (["withdrawn"], ["resolved order_withdrawn"])
 
 
-def test_a_second_order_that_the_ehr_cancels_as_a_duplicate_pages_nobody(chart):
+@pytest.mark.parametrize("age", [MINUTE, DAYS])
+def test_a_second_order_that_the_ehr_cancels_as_a_duplicate_pages_nobody(chart, age):
     chart.put(order())
-    chart.wait(MINUTE)
+    chart.wait(age)
     stored = chart.place(order())
     chart.wait(1)
     chart.put(stored, status="cancelled")
@@ -299,6 +300,14 @@ def test_a_second_copy_pages_until_one_is_stopped(chart):
     chart.put(copy, status="cancelled")
     chart.wait(DAYS)
     assert (chart.outcomes, chart.findings) == (["active"], ["resolved duplicate_order"])
+
+
+def test_a_second_copy_still_pages_after_the_first_was_touched(chart):
+    chart.put(stored := chart.place(order()), id="copy")
+    chart.wait(14 * MINUTE)
+    chart.put(stored, note=[{"text": "seen"}])
+    chart.wait(DAYS)
+    assert chart.findings == ["critical duplicate_order"]
 
 
 @pytest.mark.parametrize(
