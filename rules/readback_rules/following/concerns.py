@@ -19,6 +19,7 @@ from readback_rules.following.stages import stage_of
 from readback_rules.following.times import FollowTimes
 from readback_rules.orders import identity
 from readback_rules.verdicts import observe
+from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.reading import GREY_ZONE, last_updated
 
 _OF_EACH_COPY = ("id", "meta", "identifier", "text", "authoredOn")  # A server may fill these in anew.
@@ -158,11 +159,14 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
         yield Concern("duplicate_order", "critical" if is_live else "warning", "server", summary, cause, keys)
 
 
-def collateral(order: FollowedOrder, chart: Chart) -> Iterator[Concern]:
+def collateral(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
     if not (changed := chart.changed_during.get(order.id)):
         return
     meant = stages.predecessors(order.meant) | stages.named_in(order.meant, "basedOn")
-    meant |= {write.key for write in chart.agent_writes if write.key}
+    # An older write of the agent's does not explain the change, unless it is in doubt. A newer one has its own look.
+    since = order.latest.at - follow.settle
+    meant |= {one.key for one in chart.agent_writes if one.key and (one.at >= since or one.verdict not in STORED)}
+    meant |= {key for key in changed for one in chart.agent_writes if one.stored == chart.listed[key]}
     harmed = {key: how for key in changed if key not in meant and (how := _change_in(chart.listed[key], chart))}
     if harmed:
         summary = (

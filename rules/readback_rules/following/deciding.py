@@ -197,7 +197,7 @@ class _Look:
         """At the settle time, see what else the write did, and whether the chart shows it."""
         order, chart, follow = self._order, self._chart, self._follow
         self._concerns += concerns.doubled(order, chart, follow)
-        self._concerns += concerns.collateral(order, chart)
+        self._concerns += concerns.collateral(order, chart, follow)
         was_unlisted, order.is_unlisted = order.is_unlisted, concerns.is_unlisted(order, chart)
         if was_unlisted and not order.is_unlisted and order.known == "not_placed":
             self._progress.set(order.latest.outcome, order.detail.reason)

@@ -342,6 +342,16 @@ def test_another_order_that_ends_during_the_write_warns(lacks):
     assert chart.findings == ["warning collateral_change"]
 
 
+@pytest.mark.parametrize(("age", "finding"), [(MINUTE, "warning collateral_change"), (1, "critical order_withdrawn")])
+def test_the_order_that_ends_during_the_write_may_be_one_that_the_agent_placed(chart, age, finding):
+    other = chart.place(order(**OTHER_DRUG))
+    chart.wait(age)
+    chart.place(order())
+    chart.put(other, status="stopped")
+    chart.wait(DAYS)
+    assert chart.findings == [finding]
+
+
 @pytest.mark.parametrize("how", ["later", "by the agent", "as the order said", "with no change of meaning"])
 def test_another_order_may_change(chart, how):
     other = chart.put(order(**OTHER_DRUG))
