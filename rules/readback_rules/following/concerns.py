@@ -131,7 +131,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
     if order.is_settled or order.first.source != "fhir" or own is None or stage_of(own) not in ("live", "unsigned"):
         return []
     began = order.stored_at
-    content = _content(own)
+    contents = _content(own), _content(order.seen or own)
 
     def is_of_the_same_time(hit: Resource) -> bool:
         if began and (made := last_updated(hit)):
@@ -141,7 +141,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
         return abs((authored[0] or 0) - (authored[1] or -GREY_ZONE)) < GREY_ZONE
 
     others = (hit for key, hit in chart.listed.items() if key != order.key and key not in chart.taken)
-    return [hit for hit in others if is_of_the_same_time(hit) and _content(hit) == content]
+    return [hit for hit in others if is_of_the_same_time(hit) and _content(hit) in contents]
 
 
 def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:

@@ -302,6 +302,14 @@ def test_a_second_copy_pages_until_one_is_stopped(chart):
     assert (chart.outcomes, chart.findings) == (["active"], ["resolved duplicate_order"])
 
 
+def test_a_second_copy_is_seen_although_the_first_was_touched_at_once(chart):
+    chart.put(stored := chart.place(order()), id="copy")
+    chart.wait(1)
+    chart.put(stored, note=[{"text": "verified"}])
+    chart.wait(DAYS)
+    assert chart.findings == ["critical duplicate_order"]
+
+
 def test_a_second_copy_still_pages_after_the_first_was_touched(chart):
     chart.put(stored := chart.place(order()), id="copy")
     chart.wait(14 * MINUTE)
