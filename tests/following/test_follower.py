@@ -104,6 +104,20 @@ async def test_the_stat_drafts_of_a_bundle_take_one_search_and_page_once_until_a
         assert await proxy.states() == [f"order_unsigned {state}"]
 
 
+async def test_each_write_to_an_order_can_page(start, ehr):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600)
+    name = (await proxy.fhir(CREATE, order())).json["id"]
+    for count in (1, 2):
+        await proxy.idle()
+        clinician(ehr, name, status="cancelled")
+        await look(proxy)
+        pages = await proxy.items("findings?kind=order_withdrawn&state=open")
+        assert (len(pages), len(await proxy.items("findings?kind=order_withdrawn"))) == (1, count)
+        assert (await proxy.api(f"findings/{pages[0]['id']}/resolve", {"by": "me", "reason": "seen"})).status == 200
+        await proxy.fhir(f"GET MedicationRequest/{name}")
+        await proxy.fhir(f"PUT MedicationRequest/{name}", order(id=name))
+
+
 @pytest.mark.parametrize("has_own", [True, False], ids=["its own credential", "none"])
 async def test_following_goes_on_after_a_restart_with(ehr, folder, tmp_path, has_own):
     (token := tmp_path / "token").write_text("readbacks-own-token")

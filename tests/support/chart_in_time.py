@@ -83,7 +83,7 @@ class ChartInTime:
         found = list(filter(None, (fold(e for e in self.entries if e.event.subject == one) for one in subjects)))
         for order in found:
             raised = [e for e in self.entries if isinstance(e.event, events.Raised) and e.event.write == order.id]
-            order.kinds = {entry.event.kind for entry in raised}
+            order.kinds = {entry.event.kind for entry in raised if entry.position > order.changed_at}
             order.findings = [StandingFinding(e.event, e.time) for e in raised if not self._is_cleared(e.event)]
         return found
 

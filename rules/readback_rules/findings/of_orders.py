@@ -16,7 +16,7 @@ from readback_rules.following.times import FollowTimes
 def events_of(decisions: Sequence[Decision], now: float, follow: FollowTimes, policy: Policy) -> list[Event]:
     """The orders of one Bundle, or of one answer with cards, share a finding of each kind."""
     found: list[Event] = []
-    first_of: dict[tuple[str, str, str], str] = {}
+    first_of: dict[tuple[str, str, str], FollowedOrder] = {}
     for order, event, concerns, resolved, next_look in decisions:
         cleared = {finding.subject for finding, _ in resolved}
         order.findings = [one for one in order.findings if one.raised.subject not in cleared]
@@ -25,8 +25,8 @@ def events_of(decisions: Sequence[Decision], now: float, follow: FollowTimes, po
             why_cleared = ReasonDetail(reason=why)
             found.append(Cleared(subject=finding.subject, write=order.id, state="resolved", detail=why_cleared))
         for concern in concerns:
-            first = first_of.setdefault((exchange_of(order.id), concern.kind, concern.severity), order.id)
-            if first == order.id or concern.kind != "collateral_change":
+            first = first_of.setdefault((exchange_of(order.id), concern.kind, concern.severity), order)
+            if first is order or concern.kind != "collateral_change":
                 found.append(raised := _raised(order, concern, first, now, policy))
                 order.findings += [] if raised.suppressed_by else [StandingFinding(raised, now)]
         due = None if next_look == "never" else times.next_look(order, follow, now, must_retry=next_look == "soon")
@@ -34,7 +34,7 @@ def events_of(decisions: Sequence[Decision], now: float, follow: FollowTimes, po
     return found
 
 
-def _raised(order: FollowedOrder, concern: Concern, first: str, now: float, policy: Policy) -> Raised:
+def _raised(order: FollowedOrder, concern: Concern, first: FollowedOrder, now: float, policy: Policy) -> Raised:
     kind, resource_type = concern.kind, order.first.resource_type
     severity = severity_of(kind, resource_type, concern.severity, policy.severities)
     cause = concern.cause.format(type=resource_type)
@@ -42,7 +42,7 @@ def _raised(order: FollowedOrder, concern: Concern, first: str, now: float, poli
     hidden_by, _ = suppressions.apply(policy.suppressions, kind, resource_type, cause, [], now)
     hidden_by = () if urgency == "failed_stop" else hidden_by
     return Raised(
-        subject=make_id("f", kind, "order", first, severity, bool(hidden_by)),
+        subject=make_id("f", kind, "order", first.id + first.latest.through, severity, bool(hidden_by)),
         kind=kind,
         severity=severity,
         layer=concern.layer,
@@ -50,7 +50,7 @@ def _raised(order: FollowedOrder, concern: Concern, first: str, now: float, poli
         cause=make_id("c", kind, cause, severity, concern.layer),
         urgency=urgency,
         suppressed_by=hidden_by,
-        extends=first != order.id,
+        extends=first is not order,
         about=None if order.first.source == "fhir" else (),
         is_of_order=True,
         agent=order.first.agent,

@@ -148,7 +148,7 @@ class _Look:
         resolved = [(one.raised, why) for one in standing if (why := concerns.why_resolved(one.raised, order, chart))]
         event = _event(before, order, was_read=needs_a_read(before) and not isinstance(found, Doubt))
         event.is_agents_change, event.signed_after = progress.is_agents_change, progress.signed_after
-        new = [concern for concern in self._concerns if concern.kind not in order.kinds]
+        new = [concern for concern in self._concerns if _is_new(concern, order)]
         is_outage = isinstance(found, Doubt) and found.passing
         return Decision(order, event, new, resolved, "soon" if is_outage else "as_planned")
 
@@ -205,6 +205,12 @@ class _Look:
             self._concerns.append(concern := concerns.unlisted(order, chart))
             if concern.severity == "critical":
                 self._progress.set("not_placed", "the chart does not show what the server stored")
+
+
+def _is_new(concern: Concern, order: FollowedOrder) -> bool:
+    """Each of the agent's writes may have a finding of a kind, unless an earlier one that is as grave still stands."""
+    standing = {one.raised.severity for one in order.findings if one.raised.kind == concern.kind}
+    return concern.kind not in order.kinds and standing.isdisjoint(("critical", concern.severity))
 
 
 def _event(before: FollowedOrder, after: FollowedOrder, was_read: bool) -> OrderRead:

@@ -46,7 +46,8 @@ class FollowedOrder(Struct, kw_only=True):
     milestones: tuple[Milestone, ...] = ()
     findings: list[StandingFinding] = []  # those that following raised, and that are not cleared
     calls: tuple[str, ...] = ()  # the writes and tool calls by which the agent has changed it
-    kinds: frozenset[str] = frozenset()  # of every finding that it or its write ever had
+    kinds: frozenset[str] = frozenset()  # of every finding that it or its write has had since `changed_at`
+    changed_at: int = 0  # the ledger's position of the agent's last write or call to it, after the first
 
     @property
     def patient(self) -> str | None:
@@ -114,6 +115,8 @@ def fold(entries: Iterable[Entry]) -> FollowedOrder | None:
             stored = event.body
         elif isinstance(event, events.Ordered) and (order or not event.is_change):
             order = _after_the_agent(order, event, None if event.through else stored)
+            is_another = event.through and event.through not in (order.first.through, *order.calls[:-1])
+            order.changed_at = entry.position if is_another else order.changed_at
         elif isinstance(event, events.FeedbackGiven) and order:
             _after_feedback(order, event)
         elif isinstance(event, events.OrderRead) and order:
@@ -157,7 +160,8 @@ def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, store
     if earlier:
         order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
         order.is_accepted, order.calls = earlier.is_accepted, (*earlier.calls, event.through)
-        if earlier.known == "unsigned":
+        order.changed_at = earlier.changed_at
+        if earlier.known == "unsigned" and (earlier.latest.is_stat or not event.is_stat):
             order.waiting_since = earlier.waiting_since
         order.meant = order.meant or earlier.meant
     return order

@@ -284,6 +284,25 @@ def test_a_stat_draft_that_cannot_be_read_warns_and_pages_once_it_can(chart):
     assert chart.findings == ["resolved unverifiable", "critical order_unsigned"]
 
 
+@pytest.mark.parametrize(("age", "before"), [(HOUR, []), (5 * HOUR, WARNS)])
+def test_a_draft_that_the_agent_makes_stat_pages_15_minutes_later(chart, age, before):
+    draft = chart.place(DRAFT)
+    chart.wait(age)
+    chart.place(draft, of="w0", priority="stat")
+    chart.wait(14 * MINUTE)
+    assert chart.findings == before
+    chart.wait(2 * MINUTE)
+    assert chart.findings == [*before, "critical order_unsigned"]
+
+
+def test_an_overdue_draft_that_the_agent_edits_is_not_raised_again(chart):
+    draft = chart.place(STAT)
+    chart.wait(HOUR)
+    chart.place(draft, of="w0", **mg(10))
+    chart.wait(DAYS)
+    assert chart.findings == ["critical order_unsigned"]
+
+
 def test_a_stat_draft_is_read_by_id_so_that_a_stale_index_pages_nobody(chart):
     draft = chart.place(STAT)
     chart.wait(10 * MINUTE)

@@ -23,11 +23,11 @@ def events_of(reader: Reader, ids: Collection[str], blobs: Sequence[str] = WITH_
 def load(reader: Reader, ids: Collection[str]) -> list[FollowedOrder]:
     """Return these orders with their resources and findings."""
     orders = {name: order for name, entries in events_of(reader, ids).items() if (order := fold(entries))}
-    of_orders = f"""SELECT write, finding, kind, cleared IS NULL AND state IN ('open', 'acknowledged')
+    of_orders = f"""SELECT write, finding, kind, position, cleared IS NULL AND state IN ('open', 'acknowledged')
         FROM finding_writes JOIN findings ON id = finding WHERE write {reader.sql.in_list}"""
     standing = set()
-    for name, finding, kind, is_standing in reader.rows(of_orders, (json_list(orders),)):
-        orders[name].kinds |= {kind}
+    for name, finding, kind, position, is_standing in reader.rows(of_orders, (json_list(orders),)):
+        orders[name].kinds |= {kind} if position > orders[name].changed_at else set()
         standing |= {(name, finding)} if is_standing else set()
     for entry in reader.about({finding for _, finding in standing}) if standing else ():
         if isinstance(event := entry.event, Raised) and event.is_of_order and (event.write, event.subject) in standing:
