@@ -142,6 +142,21 @@ async def test_following_goes_on_after_a_restart_with(ehr, folder, tmp_path, has
             assert await outcomes(proxy) == ["active"]
 
 
+@pytest.mark.logs_an_exception
+async def test_a_look_that_fails_is_made_again_and_a_stat_draft_warns_meanwhile(start, ehr, monkeypatch):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    with monkeypatch.context() as patch:
+        patch.setattr("readback_rules.following.candidates.read_chart", None)
+        await proxy.fhir(CREATE, order(status="draft", priority="stat"))
+        await until(proxy.alarms)
+        assert (await outcomes(proxy), await proxy.alarms()) == (["unknown"], ["warning unverifiable"])
+
+    async def has_paged():
+        return "critical order_unsigned" in await proxy.alarms()
+
+    await until(has_paged)
+
+
 async def test_an_erased_order_is_followed_no_further_and_nothing_of_it_comes_back(start, ehr):
     proxy = await start(ehr.base, follow=NEVER)
     name = (await proxy.fhir(CREATE, order(status="draft"))).json["id"]

@@ -27,6 +27,7 @@ from readback_rules.verdicts.case import Case, Doubt, of_no_write
 from readback_rules.verdicts.recent import WINDOW
 
 NO_CREDENTIAL = "the agent's credential is no longer at hand, and Readback has none of its own"
+_FAILED = "Readback could not make sense of it; its log has the cause"
 _ANONYMOUS = Credential.of_caller(CIMultiDict())
 
 log = logging.getLogger("readback.following")
@@ -76,8 +77,7 @@ class ChartLooks:
             decisions = [deciding.postponed(order) for order in due]
         except Exception:
             log.exception("an order could not be followed", extra={"write": orders[0].id})
-            why = "Readback could not make sense of it; its log has the cause"
-            decisions = [deciding.given_up(order, why) for order in due]
+            decisions = [_after_a_failure(order, now, follow) for order in due]
         return of_orders.events_of(decisions, now, follow, self._config.policy)
 
     async def before_a_change(self, order: FollowedOrder, case: Case) -> OrderRead | None:
@@ -131,6 +131,14 @@ class ChartLooks:
             key for detail, caller in details for key in keys_of(detail.sender, caller, detail.run, detail.patients)
         )
         return list({one.secrets: one for one in (own, newest) if one}.values())
+
+
+def _after_a_failure(order: FollowedOrder, now: float, follow: FollowTimes) -> Decision:
+    """The cause may pass, or lie in another of the chart's resources, so this counts as a read that failed."""
+    try:
+        return deciding.decide([order], [order.id], Chart(now=now, gap=Doubt(_FAILED, passing=True)), follow)[0]
+    except Exception:
+        return deciding.given_up(order, _FAILED)
 
 
 def _is_first_look(order: FollowedOrder) -> bool:
