@@ -157,6 +157,32 @@ async def test_a_look_that_fails_is_made_again_and_a_stat_draft_warns_meanwhile(
     await until(has_paged)
 
 
+async def test_a_caller_whom_the_server_has_told_to_wait_does_not_hold_up_anothers_page(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_rules.verdicts.schedule.MAX_RETRY_AFTER", 3600)
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    await proxy.fhir(CREATE, order(), {"Authorization": "Bearer of-a-greedy-caller"})
+    await proxy.idle()
+
+    def limited(request):
+        if "greedy" in request.headers["Authorization"]:
+            (refusal := outcome(429)).headers["Retry-After"] = "3600"
+            return refusal
+        return None
+
+    ehr.on_read = limited
+    await look(proxy)
+    [first] = await orders(proxy)
+
+    async def was_tried_again():
+        return (await orders(proxy))[0]["next_read"] != first["next_read"]
+
+    await until(was_tried_again)
+    stat = order(status="draft", priority="stat", subject={"reference": "Patient/next-bed"})
+    await proxy.fhir(CREATE, stat, {"Authorization": "Bearer of-another-caller"})
+    await until(proxy.alarms)
+    assert (await outcomes(proxy), await proxy.alarms()) == (["unknown", "unsigned"], ["critical order_unsigned"])
+
+
 async def test_an_erased_order_is_followed_no_further_and_nothing_of_it_comes_back(start, ehr):
     proxy = await start(ehr.base, follow=NEVER)
     name = (await proxy.fhir(CREATE, order(status="draft"))).json["id"]

@@ -104,9 +104,13 @@ class Reads:
         finally:
             self.learn(case, credential)
 
+    def pause_for(self, credential: Credential) -> float:
+        """Return for how many more seconds the server has asked to be left alone by this credential."""
+        return self._paused.get(self._account(credential), 0) - time.monotonic()
+
     async def _get_in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
         await self._acquire_slot(urgent)
-        while self._paused and (pause := self._paused.get(self._account(credential), 0) - time.monotonic()) > 0:
+        while self._paused and (pause := self.pause_for(credential)) > 0:
             self._release_slot()
             await asyncio.sleep(pause)
             await self._acquire_slot(urgent)

@@ -113,6 +113,8 @@ class ChartLooks:
         credentials = self.credentials(due) or [_ANONYMOUS] * bool(self._reads.own)
         chart = Chart(now=now, gap=Doubt(NO_CREDENTIAL))
         for credential in credentials:
+            if self._reads.pause_for(credential) > self._config.settings.read_timeout:  # All other charts would wait.
+                return Chart(now=now, gap=Doubt("the server has asked Readback to wait", passing=True))
             case = of_no_write(self.base, now)
             case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
             credential = credential.for_fhir_version(due[0].detail.fhir_version)
