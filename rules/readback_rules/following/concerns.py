@@ -62,7 +62,7 @@ def unsigned(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterato
     deadline = times.signature_deadline(order, follow)
     if order.known != "unsigned" or chart.now < deadline or not (order.is_expected or order.key):
         return
-    is_stat = order.latest.is_stat and order.is_expected  # Otherwise only its code and time make it the agent's.
+    is_stat = order.is_stat and order.is_expected  # Otherwise only its code and time make it the agent's.
     what, waited = order.detail.description, _span(deadline - order.waiting_since)
     resources = (order.key,) if order.key else ()
     if order.outcome == "unknown" and is_stat:

@@ -132,7 +132,7 @@ def _stops_every_read(gap: Doubt | None) -> bool:
 def _read_order(case: Case, chart: Chart, order: FollowedOrder, key: str) -> Steps[None]:
     resource_type, _, resource_id = key.partition("/")
     hit = chart.listed.get(key)
-    may_page = order.known == "unsigned" and order.latest.is_stat  # An index may still lack its signature.
+    may_page = order.known == "unsigned" and order.is_stat  # An index may still lack its signature.
     if hit is None or may_page or observe.is_older(hit, order.seen or {}):
         try:
             found = yield from reading.read(case, resource_type, resource_id)

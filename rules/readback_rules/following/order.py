@@ -67,6 +67,13 @@ class FollowedOrder(Struct, kw_only=True):
         return self.first.source != "cds_hooks" or bool(self.is_accepted)
 
     @property
+    def is_stat(self) -> bool:
+        """A clinician may lower the priority of a draft that the agent wrote. An EHR may lose a suggestion's."""
+        is_as_written = self.latest.source == "fhir" and not self.latest.is_misreported
+        is_lowered = is_as_written and (bodies.text(self.seen, "priority") or "stat").lower() != "stat"
+        return self.latest.is_stat and not is_lowered
+
+    @property
     def is_counted(self) -> bool:
         """Until one of a card's alternatives is taken up, the first stands for them all in the figures."""
         return not (self.first.choice and self.first.choice[1]) or self.is_expected or bool(self.key)
@@ -161,7 +168,7 @@ def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, store
         order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
         order.is_accepted, order.calls = earlier.is_accepted, (*earlier.calls, event.through)
         order.changed_at = earlier.changed_at
-        if earlier.known == "unsigned" and (earlier.latest.is_stat or not event.is_stat):
+        if earlier.known == "unsigned" and (earlier.is_stat or not event.is_stat):
             order.waiting_since = earlier.waiting_since
         order.meant = order.meant or earlier.meant
     return order

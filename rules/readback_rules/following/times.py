@@ -32,7 +32,7 @@ class _Look(NamedTuple):
 
 
 def signature_deadline(order: FollowedOrder, times: FollowTimes) -> float:
-    return order.waiting_since + (min(times.sign_within, STAT_WITHIN) if order.latest.is_stat else times.sign_within)
+    return order.waiting_since + (min(times.sign_within, STAT_WITHIN) if order.is_stat else times.sign_within)
 
 
 def settle_look(times: FollowTimes) -> float:

@@ -295,6 +295,16 @@ def test_a_draft_that_the_agent_makes_stat_pages_15_minutes_later(chart, age, be
     assert chart.findings == [*before, "critical order_unsigned"]
 
 
+def test_a_stat_draft_that_a_clinician_makes_routine_pages_nobody(anywhere):
+    draft = anywhere.place(STAT)
+    anywhere.wait(5 * MINUTE)
+    anywhere.put(draft, priority="routine")
+    anywhere.wait(3 * HOUR)
+    assert anywhere.findings == []
+    anywhere.wait(DAYS)
+    assert anywhere.findings == WARNS
+
+
 def test_an_overdue_draft_that_the_agent_edits_is_not_raised_again(chart):
     draft = chart.place(STAT)
     chart.wait(HOUR)
