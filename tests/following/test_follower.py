@@ -5,6 +5,7 @@ import copy
 
 import pytest
 
+from readback_proxy.ledger.queries.orders import overdue
 from support.fhir import STOP, bundle, entry, order
 from support.product import in_process, until
 from support.servers import outcome
@@ -181,6 +182,15 @@ async def test_a_caller_whom_the_server_has_told_to_wait_does_not_hold_up_anothe
     await proxy.fhir(CREATE, stat, {"Authorization": "Bearer of-another-caller"})
     await until(proxy.alarms)
     assert (await outcomes(proxy), await proxy.alarms()) == (["unknown", "unsigned"], ["critical order_unsigned"])
+
+
+@pytest.mark.logs_an_exception
+async def test_an_order_that_cannot_be_loaded_does_not_stop_the_following_of_others(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_proxy.following.follower._AFTER_A_FAILURE", 0.05)
+    monkeypatch.setattr("readback_proxy.ledger.queries.orders.overdue", lambda *args: ["lost", *overdue(*args)])
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    await proxy.fhir(CREATE, order(status="draft", priority="stat"))
+    assert await until(proxy.alarms) == ["critical order_unsigned"]
 
 
 async def test_an_erased_order_is_followed_no_further_and_nothing_of_it_comes_back(start, ehr):

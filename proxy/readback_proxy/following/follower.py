@@ -105,8 +105,6 @@ class OrderFollower:
     async def _look(self, ids: list[str], changed: set[str], asked: Collection[str] = ()) -> None:
         mark, slots = self._ledger.erasures.mark(), asyncio.Semaphore(MAX_AT_ONCE)
         found = await asyncio.to_thread(orders.load, self._reader, ids) if ids else []
-        if unreadable := set(ids) - {order.id for order in found}:
-            raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
 
         async def look(its_orders: list[FollowedOrder]) -> None:
             async with slots:
@@ -120,6 +118,8 @@ class OrderFollower:
                         self._wake_at(event.due or time.time() + _MAX_SLEEP)
 
         await asyncio.gather(*map(look, self.charts.grouped(found)))
+        if unreadable := set(ids) - {order.id for order in found}:
+            raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
 
     def _mark(self, order: str) -> None:
         for changed in self._changed:
