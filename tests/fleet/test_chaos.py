@@ -73,8 +73,7 @@ async def test_the_fleets_ledger_equals_the_servers_own_list(tmp_path, redis, da
 
         def sidecar(place):
             (tmp_path / f"pod-{place}").mkdir(exist_ok=True)
-            # This server's searches are slow, and at this rate those of following would make the checks time out.
-            flags = ("--settle", 1, "--follow", "none", "--redis", redis.url)
+            flags = ("--settle", 1, "--redis", redis.url)
             return enter(as_process(server, tmp_path / f"pod-{place}/data", *flags))
 
         def hub(place):

@@ -249,3 +249,20 @@ async def test_a_stop_just_before_a_write_is_collateral_unless_it_is(start, ehr,
     old["lastUpdated"] = new["lastUpdated"]
     await proxy.sidecar.services.follower.recheck([(await orders(proxy))[-1]["id"]])
     assert await proxy.alarms() == ([] if is_the_agents else ["warning collateral_change"])
+
+
+async def test_while_writes_are_being_checked_only_one_chart_is_searched_at_a_time(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_proxy.checks.reads._BUSY_FOR", 3600)
+    proxy, searching, counts = await start(ehr.base, follow=NEVER), set(), []
+
+    async def slow_search(request):
+        if "patient" in request.query:
+            searching.add(request.path_qs)
+            await asyncio.sleep(0.02)
+            counts.append(len(searching))
+            searching.remove(request.path_qs)
+
+    ehr.on_read = slow_search
+    await proxy.fhir("POST", bundle("batch", *(entry(order(subject={"reference": f"Patient/{n}"})) for n in range(6))))
+    await until_read(proxy)
+    assert counts == [1] * 6

@@ -1,6 +1,7 @@
 """Carries out the commands that a pure check yields."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -101,6 +102,7 @@ class Executor:
         if (credential := exchange.credential) is None:
             return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
         check.reads += 1
+        self._reads.checked_at = time.monotonic()
         reply = await self._reads.get(target, credential, exchange.sent, urgent)
         if reply.status == 401 and (newer := self._newer_credential(check, credential)):
             check.reads += 1

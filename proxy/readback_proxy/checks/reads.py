@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -22,6 +23,7 @@ from readback_rules.verdicts.schedule import retry_after
 
 MAX_IN_FLIGHT = 16
 
+_BUSY_FOR = 2.0  # seconds after a check's read
 _KEPT_HEADERS = ("content-type", "content-encoding", "date", "etag", "location", "retry-after")
 _ACCESS_DENIED = (302, 401, 403)
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
@@ -46,6 +48,8 @@ class Reads:
         self._next_start = 0.0
         self._free_slots = MAX_IN_FLIGHT
         self._waiting: deque[asyncio.Future[None]] = deque()
+        self.checked_at = -math.inf  # when a write's check last made a read
+        self._lane, self._lane_opens = asyncio.Lock(), 0.0
         self._paused: dict[tuple[str, ...], float] = {}  # Retry-After applies to each credential separately.
 
     def as_the_caller(self) -> "Reads":
@@ -87,6 +91,21 @@ class Reads:
         if self.own and reply.status in (200, 404, 410):
             self.own.is_healthy = True
         return reply
+
+    @contextlib.asynccontextmanager
+    async def giving_way(self) -> AsyncIterator[None]:
+        """Hold reads that can wait to one connection and half the time, for as long as writes are being checked.
+
+        Searches are costly, and on a slow server they would make those checks time out.
+        """
+        if time.monotonic() - self.checked_at > _BUSY_FOR:
+            yield
+            return
+        async with self._lane:
+            await asyncio.sleep(self._lane_opens - time.monotonic())
+            began = time.monotonic()
+            yield
+            self._lane_opens = time.monotonic() + min(time.monotonic() - began, _BUSY_FOR)
 
     async def follow(self, case: Case, steps: Steps[T], credential: Credential) -> tuple[T, bool]:
         """Run a case's steps, which only read. Return their result, and whether the server was in trouble."""

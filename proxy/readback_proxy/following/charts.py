@@ -1,6 +1,7 @@
 """Makes one look at one patient's orders of a type: chooses a credential, reads, and has the rules decide."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections import defaultdict
@@ -55,6 +56,10 @@ class ChartLooks:
         for order in orders:
             by_chart[self.key_of(order)].append(order)
         return list(by_chart.values())
+
+    def in_turn(self, orders: Sequence[FollowedOrder]) -> contextlib.AbstractAsyncContextManager[None]:
+        """Wait for a turn to look at a chart. A stat order waits for nothing."""
+        return contextlib.nullcontext() if any(order.latest.is_stat for order in orders) else self._reads.giving_way()
 
     def can_read(self, orders: Sequence[FollowedOrder]) -> bool:
         """An order with no upstream is known to be on another server, and needs no read."""
@@ -119,6 +124,7 @@ class ChartLooks:
             case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
             credential = credential.for_fhir_version(due[0].detail.fhir_version)
             chart, _ = await self._reads.follow(case, candidates.read_chart(case, due), credential)
+            chart.took = time.time() - now
             if self._reads.own or not (chart.gap and chart.gap.is_locked_out):
                 break
         return chart

@@ -27,6 +27,7 @@ MAX_AT_ONCE = 4
 _NAME = "orders"
 _MAX_SLEEP = 60.0  # The clock may be set meanwhile.
 _AFTER_A_FAILURE = 5.0
+_MAX_PAGE_TIME = 5.0  # The charts that are left then go into the next page, behind any stat order that has fallen due.
 
 log = logging.getLogger("readback.following")
 
@@ -105,9 +106,12 @@ class OrderFollower:
     async def _look(self, ids: list[str], changed: set[str], asked: Collection[str] = ()) -> None:
         mark, slots = self._ledger.erasures.mark(), asyncio.Semaphore(MAX_AT_ONCE)
         found = await asyncio.to_thread(orders.load, self._reader, ids) if ids else []
+        page_ends = time.monotonic() + _MAX_PAGE_TIME
 
         async def look(its_orders: list[FollowedOrder]) -> None:
-            async with slots:
+            async with slots, contextlib.nullcontext() if asked else self.charts.in_turn(its_orders):
+                if not asked and time.monotonic() > page_ends:
+                    return
                 events = await self.charts.look(its_orders, asked)
             # What was decided on an older state is dropped. The orders are still due, so the next page has them.
             if self._ledger.erasures.none_since(mark) and changed.isdisjoint(order.id for order in its_orders):

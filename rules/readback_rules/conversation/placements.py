@@ -203,7 +203,8 @@ class _Finder:
         recent = [held for held in alike if not self._is_old(one, held) and held.get("status") not in WITHDRAWN]
         is_late = {key_of(held): self._is_late(one, held, self._made(held)) for held in recent}
         twins = [held for held in recent if key_of(held) in self._owned or is_late[key_of(held)]]
-        if any((self._made(held) or -inf) <= one.end and not is_late[key_of(held)] for held in twins):
+        before = one.end - 0.001  # A server's dates are cut to the millisecond.
+        if any((self._made(held) or -inf) <= before and not is_late[key_of(held)] for held in twins):
             one.fate = "moot"  # A tool may answer a repeat from its memory.
         elif maybe := next((held for held in fitting if key_of(held) not in self._owned), None):
             one.fate, one.why = "unknown", f"{key_of(maybe)} may be this order, or another"

@@ -39,7 +39,7 @@ def withdrawn(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterat
     """For an order that has just been found withdrawn. A deletion leaves no version to date it."""
     began = order.stored_at
     ended = last_updated(order.seen) if stage_of(order.seen or {}) == "withdrawn" else None
-    waited = chart.now - order.settles_from
+    waited = chart.now + chart.took - order.settles_from
     severity: Severity | None = None
     if began and ended and ended > began:
         severity = "critical" if ended - began <= follow.settle else None

@@ -33,7 +33,8 @@ class AgentWrite(Struct, frozen=True):
 
 
 class Chart(Struct, kw_only=True):
-    now: float
+    now: float  # when the look began
+    took: float = 0.0  # seconds until its last read ended
     listed: dict[str, Resource] = {}  # the search's hits, by key
     gap: Doubt | None = None  # why the search does not show what is absent
     read: dict[str, Resource | Absent | Doubt] = {}  # what was read by id

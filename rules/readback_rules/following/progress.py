@@ -17,6 +17,7 @@ Author = Literal["agent", "other", "unclear"]
 
 _UNCLEAR = "it has changed, and Readback cannot tell whether the agent or someone else did that"
 _MAY_BE_SIGNED = "it is on hold, and the server does not show whether it was signed before that"
+_RAN_OUT = "it reached its own end date"
 _OF_A_STATUS = ("meta", "text", "status", "statusReason", "note")
 
 
@@ -63,6 +64,10 @@ class Progress:
             self.reach("decided", "unsigned")
         if order.outcome in LIVE and order.live_at and now >= order.live_at + EARLY:
             self.reach("watched")
+        is_free_to_end = order.outcome in LIVE and order.seen and not order.findings
+        if is_free_to_end and order.first.at < (end := stages.last_dose_ends(order.seen or {}) or 0) <= now:
+            order.ended_at = round(end, 3)  # Many servers leave such an order `active`.
+            self.set("completed", _RAN_OUT)
 
     def note_successor(self) -> None:
         """An order is replaced once its successor is in force, or once it is withdrawn for one that is a draft."""
@@ -192,7 +197,7 @@ class Progress:
         elif order.known == "unsigned":
             self.set("declined", how)
         elif stages.has_run_out(order.seen or order.meant, order.live_at or order.first.at, order.ended_at):
-            self.set("completed", "it reached its own end date")
+            self.set("completed", _RAN_OUT)
         else:
             self.set("withdrawn", how)
         return None

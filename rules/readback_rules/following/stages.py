@@ -13,6 +13,8 @@ Stage = Literal["unsigned", "live", "held", "withdrawn", "completed", "unknown"]
 _DRAFTS = ("draft", "proposed", "planned")
 _HELD = ("on-hold", "suspended")
 _ONLY_AN_IDEA = ("plan", "option")
+_DAY_ENDS = 36 * 3600  # seconds from a date's midnight in UTC until it has ended everywhere
+_SHORTEST_COURSE = 7200
 
 
 def stage_of(resource: Resource) -> Stage:
@@ -40,11 +42,25 @@ def has_run_out(resource: Resource, began: float, moment: float) -> bool:
     order = model.parse(resource)
     stated = [end for is_end, end in order.times if is_end]
     stated += filter(None, [text(resource, "dispenseRequest", "validityPeriod", "end")])
-    ends = [timestamp(end) or timestamp(f"{end}T00:00:00Z") for end in stated]
+    ends = [timestamp(end) or _earliest_on(end, began) for end in stated]
     durations = [model.measure(dosage.repeat.get("boundsDuration")).low for dosage in order.dosages]
     if hours := [float(one.value) for one in durations if one and one.unit == units.ONE_DAY.unit]:
         ends.append(began + 3600 * sum(hours))
     return began < max(filter(None, ends), default=0) <= moment
+
+
+def last_dose_ends(resource: Resource) -> float | None:
+    """Return when the last of an order's dosages has surely ended, if each says when. A test may just be overdue."""
+    stated = [text(dosage.repeat, "boundsPeriod", "end") for dosage in model.parse(resource).dosages]
+    stated = [end] if (end := text(resource, "effectiveDosePeriod", "end")) else stated
+    ends = [timestamp(end) or ((day := timestamp(f"{end}T00:00:00Z")) and day + _DAY_ENDS) for end in stated]
+    return max(filter(None, ends)) if ends and all(ends) else None
+
+
+def _earliest_on(date: str, began: float) -> float | None:
+    """A date with no time may end an order at any hour, but not one that was placed on that day just before."""
+    day = timestamp(f"{date}T00:00:00Z")
+    return max(day, began + _SHORTEST_COURSE) if day and began < day + _DAY_ENDS else None
 
 
 def named_in(resource: Resource, *elements: str) -> set[str]:

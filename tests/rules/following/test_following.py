@@ -54,6 +54,7 @@ LIVE, WAITED, WARNS = "live watched", "drafted decided unsigned", ["warning orde
 SIGNED, EARLY = f"drafted decided signed_unchanged {LIVE}", f"{LIVE} withdrawn_early"
 RAISED = f"drafted decided signed_edited edited edited_dose {LIVE}"
 FOR_AN_HOUR, FOR_DAYS = (bounded(boundsPeriod={"end": at(end)}) for end in (HOUR, DAYS))
+FOR_TODAY = bounded(boundsPeriod={"end": at(0)[:10]})
 FOR_SIX_HOURS = bounded(boundsDuration={"value": 6, "code": "h"})
 # What is sent, when someone changes it and how, and then its outcome, findings and milestones.
 STORIES = {
@@ -78,6 +79,10 @@ STORIES = {
     "carried out at once": (lab(), 1, {"status": "completed"}, "completed", [], LIVE),
     "shown as stopped at its end date": (FOR_AN_HOUR, HOUR + 1, STOPPED, "completed", [], LIVE),
     "shown as stopped after its course": (FOR_SIX_HOURS, 7 * HOUR, STOPPED, "completed", [], LIVE),
+    "left active past its end date": (FOR_AN_HOUR, 0, None, "completed", [], LIVE),
+    "shown as stopped on its last day": (FOR_TODAY, 12 * HOUR, STOPPED, "completed", [], LIVE),
+    "cancelled at once on its last day": (FOR_TODAY, 1, CANCELLED, "withdrawn", ["critical order_withdrawn"], EARLY),
+    "a test is overdue": (lab(occurrencePeriod={"end": at(HOUR)}), 0, None, "active", [], LIVE),
     "stopped before its end date": (FOR_DAYS, HOUR, STOPPED, "withdrawn", [], EARLY),
 }
 
