@@ -73,7 +73,8 @@ async def test_the_fleets_ledger_equals_the_servers_own_list(tmp_path, redis, da
 
         def sidecar(place):
             (tmp_path / f"pod-{place}").mkdir(exist_ok=True)
-            return enter(as_process(server, tmp_path / f"pod-{place}/data", "--settle", 1, "--redis", redis.url))
+            flags = ("--settle", 1, "--redis", redis.url)
+            return enter(as_process(server, tmp_path / f"pod-{place}/data", *flags))
 
         def hub(place):
             flags = ("--redis", redis.url, "--database", f"{database}?application_name={place}")

@@ -5,6 +5,7 @@ import copy
 
 import pytest
 
+from readback_proxy.ledger.queries.orders import overdue
 from support.fhir import STOP, bundle, entry, order
 from support.product import in_process, until
 from support.servers import outcome
@@ -104,6 +105,20 @@ async def test_the_stat_drafts_of_a_bundle_take_one_search_and_page_once_until_a
         assert await proxy.states() == [f"order_unsigned {state}"]
 
 
+async def test_each_write_to_an_order_can_page(start, ehr):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600)
+    name = (await proxy.fhir(CREATE, order())).json["id"]
+    for count in (1, 2):
+        await proxy.idle()
+        clinician(ehr, name, status="cancelled")
+        await look(proxy)
+        pages = await proxy.items("findings?kind=order_withdrawn&state=open")
+        assert (len(pages), len(await proxy.items("findings?kind=order_withdrawn"))) == (1, count)
+        assert (await proxy.api(f"findings/{pages[0]['id']}/resolve", {"by": "me", "reason": "seen"})).status == 200
+        await proxy.fhir(f"GET MedicationRequest/{name}")
+        await proxy.fhir(f"PUT MedicationRequest/{name}", order(id=name))
+
+
 @pytest.mark.parametrize("has_own", [True, False], ids=["its own credential", "none"])
 async def test_following_goes_on_after_a_restart_with(ehr, folder, tmp_path, has_own):
     (token := tmp_path / "token").write_text("readbacks-own-token")
@@ -126,6 +141,56 @@ async def test_following_goes_on_after_a_restart_with(ehr, folder, tmp_path, has
             await proxy.fhir("GET MedicationRequest?patient=ada-quill", None, {"Authorization": "Bearer a-newer-token"})
             await look(proxy)
             assert await outcomes(proxy) == ["active"]
+
+
+@pytest.mark.logs_an_exception
+async def test_a_look_that_fails_is_made_again_and_a_stat_draft_warns_meanwhile(start, ehr, monkeypatch):
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    with monkeypatch.context() as patch:
+        patch.setattr("readback_rules.following.candidates.read_chart", None)
+        await proxy.fhir(CREATE, order(status="draft", priority="stat"))
+        await until(proxy.alarms)
+        assert (await outcomes(proxy), await proxy.alarms()) == (["unknown"], ["warning unverifiable"])
+
+    async def has_paged():
+        return "critical order_unsigned" in await proxy.alarms()
+
+    await until(has_paged)
+
+
+async def test_a_caller_whom_the_server_has_told_to_wait_does_not_hold_up_anothers_page(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_rules.verdicts.schedule.MAX_RETRY_AFTER", 3600)
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    await proxy.fhir(CREATE, order(), {"Authorization": "Bearer of-a-greedy-caller"})
+    await proxy.idle()
+
+    def limited(request):
+        if "greedy" in request.headers["Authorization"]:
+            (refusal := outcome(429)).headers["Retry-After"] = "3600"
+            return refusal
+        return None
+
+    ehr.on_read = limited
+    await look(proxy)
+    [first] = await orders(proxy)
+
+    async def was_tried_again():
+        return (await orders(proxy))[0]["next_read"] != first["next_read"]
+
+    await until(was_tried_again)
+    stat = order(status="draft", priority="stat", subject={"reference": "Patient/next-bed"})
+    await proxy.fhir(CREATE, stat, {"Authorization": "Bearer of-another-caller"})
+    await until(proxy.alarms)
+    assert (await outcomes(proxy), await proxy.alarms()) == (["unknown", "unsigned"], ["critical order_unsigned"])
+
+
+@pytest.mark.logs_an_exception
+async def test_an_order_that_cannot_be_loaded_does_not_stop_the_following_of_others(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_proxy.following.follower._AFTER_A_FAILURE", 0.05)
+    monkeypatch.setattr("readback_proxy.ledger.queries.orders.overdue", lambda *args: ["lost", *overdue(*args)])
+    proxy = await start(ehr.base, follow=NEVER, settle=3600, sign_within=0.01)
+    await proxy.fhir(CREATE, order(status="draft", priority="stat"))
+    assert await until(proxy.alarms) == ["critical order_unsigned"]
 
 
 async def test_an_erased_order_is_followed_no_further_and_nothing_of_it_comes_back(start, ehr):
@@ -184,3 +249,20 @@ async def test_a_stop_just_before_a_write_is_collateral_unless_it_is(start, ehr,
     old["lastUpdated"] = new["lastUpdated"]
     await proxy.sidecar.services.follower.recheck([(await orders(proxy))[-1]["id"]])
     assert await proxy.alarms() == ([] if is_the_agents else ["warning collateral_change"])
+
+
+async def test_while_writes_are_being_checked_only_one_chart_is_searched_at_a_time(start, ehr, monkeypatch):
+    monkeypatch.setattr("readback_proxy.checks.reads._BUSY_FOR", 3600)
+    proxy, searching, counts = await start(ehr.base, follow=NEVER), set(), []
+
+    async def slow_search(request):
+        if "patient" in request.query:
+            searching.add(request.path_qs)
+            await asyncio.sleep(0.02)
+            counts.append(len(searching))
+            searching.remove(request.path_qs)
+
+    ehr.on_read = slow_search
+    await proxy.fhir("POST", bundle("batch", *(entry(order(subject={"reference": f"Patient/{n}"})) for n in range(6))))
+    await until_read(proxy)
+    assert counts == [1] * 6

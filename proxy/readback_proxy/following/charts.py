@@ -1,6 +1,7 @@
 """Makes one look at one patient's orders of a type: chooses a credential, reads, and has the rules decide."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections import defaultdict
@@ -27,6 +28,7 @@ from readback_rules.verdicts.case import Case, Doubt, of_no_write
 from readback_rules.verdicts.recent import WINDOW
 
 NO_CREDENTIAL = "the agent's credential is no longer at hand, and Readback has none of its own"
+_FAILED = "Readback could not make sense of it; its log has the cause"
 _ANONYMOUS = Credential.of_caller(CIMultiDict())
 
 log = logging.getLogger("readback.following")
@@ -55,8 +57,14 @@ class ChartLooks:
             by_chart[self.key_of(order)].append(order)
         return list(by_chart.values())
 
+    def in_turn(self, orders: Sequence[FollowedOrder]) -> contextlib.AbstractAsyncContextManager[None]:
+        """Wait for a turn to look at a chart. A stat order waits for nothing."""
+        return contextlib.nullcontext() if any(order.latest.is_stat for order in orders) else self._reads.giving_way()
+
     def can_read(self, orders: Sequence[FollowedOrder]) -> bool:
-        return bool(self._reads.own or self.credentials(orders)) and orders[0].detail.upstream == self.base.url
+        """An order with no upstream is known to be on another server, and needs no read."""
+        upstream = orders[0].detail.upstream
+        return not upstream or (upstream == self.base.url and bool(self._reads.own or self.credentials(orders)))
 
     async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
         """Return the events to append. `asked` has the ids of orders to look at even if their time has not come."""
@@ -74,8 +82,7 @@ class ChartLooks:
             decisions = [deciding.postponed(order) for order in due]
         except Exception:
             log.exception("an order could not be followed", extra={"write": orders[0].id})
-            why = "Readback could not make sense of it; its log has the cause"
-            decisions = [deciding.given_up(order, why) for order in due]
+            decisions = [_after_a_failure(order, now, follow) for order in due]
         return of_orders.events_of(decisions, now, follow, self._config.policy)
 
     async def before_a_change(self, order: FollowedOrder, case: Case) -> OrderRead | None:
@@ -111,10 +118,13 @@ class ChartLooks:
         credentials = self.credentials(due) or [_ANONYMOUS] * bool(self._reads.own)
         chart = Chart(now=now, gap=Doubt(NO_CREDENTIAL))
         for credential in credentials:
+            if self._reads.pause_for(credential) > self._config.settings.read_timeout:  # All other charts would wait.
+                return Chart(now=now, gap=Doubt("the server has asked Readback to wait", passing=True))
             case = of_no_write(self.base, now)
             case.may_be_elsewhere = not credential.is_scoped and any(order.latest.scoped for order in due)
             credential = credential.for_fhir_version(due[0].detail.fhir_version)
             chart, _ = await self._reads.follow(case, candidates.read_chart(case, due), credential)
+            chart.took = time.time() - now
             if self._reads.own or not (chart.gap and chart.gap.is_locked_out):
                 break
         return chart
@@ -129,6 +139,14 @@ class ChartLooks:
             key for detail, caller in details for key in keys_of(detail.sender, caller, detail.run, detail.patients)
         )
         return list({one.secrets: one for one in (own, newest) if one}.values())
+
+
+def _after_a_failure(order: FollowedOrder, now: float, follow: FollowTimes) -> Decision:
+    """The cause may pass, or lie in another of the chart's resources, so this counts as a read that failed."""
+    try:
+        return deciding.decide([order], [order.id], Chart(now=now, gap=Doubt(_FAILED, passing=True)), follow)[0]
+    except Exception:
+        return deciding.given_up(order, _FAILED)
 
 
 def _is_first_look(order: FollowedOrder) -> bool:

@@ -17,8 +17,9 @@ from readback_proxy.following.charts import ChartLooks
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import Event, FeedbackGiven, Ordered, OrderRead, TakenOver
+from readback_rules.events import FeedbackGiven, Ordered, OrderRead, TakenOver
 from readback_rules.following import placing, times
+from readback_rules.following.feedback import Feedback
 from readback_rules.following.order import FollowedOrder
 from readback_rules.verdicts.case import Case
 
@@ -26,6 +27,7 @@ MAX_AT_ONCE = 4
 _NAME = "orders"
 _MAX_SLEEP = 60.0  # The clock may be set meanwhile.
 _AFTER_A_FAILURE = 5.0
+_MAX_PAGE_TIME = 5.0  # The charts that are left then go into the next page, behind any stat order that has fallen due.
 
 log = logging.getLogger("readback.following")
 
@@ -33,7 +35,7 @@ log = logging.getLogger("readback.following")
 class OrderFollower:
     def __init__(self, ledger: Ledger, reader: Reader, later_looks: LaterLooks, charts: ChartLooks) -> None:
         self._ledger, self._reader, self._later_looks, self.charts = ledger, reader, later_looks, charts
-        self.pass_on: Callable[[Event], None] | None = None  # in a fleet, has the hub find an event's order
+        self.pass_on: Callable[[Ordered | list[Feedback]], None] | None = None  # in a fleet, to the hub
         self._is_working = False
         self._changed: list[set[str]] = []  # for each look under way, the orders that got an event meanwhile
         self._first_due: float | None = None
@@ -51,9 +53,9 @@ class OrderFollower:
         if isinstance(event, Ordered):
             event.due = placing.first_look(event, self.charts.times)
             event.decided_by, event.followed_until = times.old_enough(event.at + event.lasted, self.charts.times)
-        if may_be_anothers and self.pass_on:
-            self.pass_on(event)
-            return
+            if may_be_anothers and self.pass_on:
+                self.pass_on(event)
+                return
         self._ledger.append(event)
         self._mark(event.subject)
         if event.due is not None:
@@ -104,11 +106,12 @@ class OrderFollower:
     async def _look(self, ids: list[str], changed: set[str], asked: Collection[str] = ()) -> None:
         mark, slots = self._ledger.erasures.mark(), asyncio.Semaphore(MAX_AT_ONCE)
         found = await asyncio.to_thread(orders.load, self._reader, ids) if ids else []
-        if unreadable := set(ids) - {order.id for order in found}:
-            raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
+        page_ends = time.monotonic() + _MAX_PAGE_TIME
 
         async def look(its_orders: list[FollowedOrder]) -> None:
-            async with slots:
+            async with slots, contextlib.nullcontext() if asked else self.charts.in_turn(its_orders):
+                if not asked and time.monotonic() > page_ends:
+                    return
                 events = await self.charts.look(its_orders, asked)
             # What was decided on an older state is dropped. The orders are still due, so the next page has them.
             if self._ledger.erasures.none_since(mark) and changed.isdisjoint(order.id for order in its_orders):
@@ -119,6 +122,8 @@ class OrderFollower:
                         self._wake_at(event.due or time.time() + _MAX_SLEEP)
 
         await asyncio.gather(*map(look, self.charts.grouped(found)))
+        if unreadable := set(ids) - {order.id for order in found}:
+            raise LookupError(f"{len(unreadable)} orders have no events; run `readback ledger rebuild`")
 
     def _mark(self, order: str) -> None:
         for changed in self._changed:

@@ -19,6 +19,7 @@ from readback_rules.following.stages import stage_of
 from readback_rules.following.times import FollowTimes
 from readback_rules.orders import identity
 from readback_rules.verdicts import observe
+from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.reading import GREY_ZONE, last_updated
 
 _OF_EACH_COPY = ("id", "meta", "identifier", "text", "authoredOn")  # A server may fill these in anew.
@@ -34,10 +35,11 @@ class Concern(Struct, frozen=True):
     resources: tuple[str, ...] = ()
 
 
-def withdrawn(order: FollowedOrder, stored: Resource | None, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
-    """For an order that has just been found withdrawn. `stored` is the version that the agent's write made."""
-    began, ended = last_updated(stored), last_updated(order.seen)
-    waited = chart.now - order.settles_from
+def withdrawn(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
+    """For an order that has just been found withdrawn. A deletion leaves no version to date it."""
+    began = order.stored_at
+    ended = last_updated(order.seen) if stage_of(order.seen or {}) == "withdrawn" else None
+    waited = chart.now + chart.took - order.settles_from
     severity: Severity | None = None
     if began and ended and ended > began:
         severity = "critical" if ended - began <= follow.settle else None
@@ -60,7 +62,7 @@ def unsigned(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterato
     deadline = times.signature_deadline(order, follow)
     if order.known != "unsigned" or chart.now < deadline or not (order.is_expected or order.key):
         return
-    is_stat = order.latest.is_stat and order.is_expected  # Otherwise only its code and time make it the agent's.
+    is_stat = order.is_stat and order.is_expected  # Otherwise only its code and time make it the agent's.
     what, waited = order.detail.description, _span(deadline - order.waiting_since)
     resources = (order.key,) if order.key else ()
     if order.outcome == "unknown" and is_stat:
@@ -128,8 +130,8 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
     own = chart.listed.get(order.key or "")
     if order.is_settled or order.first.source != "fhir" or own is None or stage_of(own) not in ("live", "unsigned"):
         return []
-    began = last_updated(order.seen)
-    content = _content(own)
+    began = order.stored_at
+    contents = _content(own), _content(order.seen or own)
 
     def is_of_the_same_time(hit: Resource) -> bool:
         if began and (made := last_updated(hit)):
@@ -139,7 +141,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
         return abs((authored[0] or 0) - (authored[1] or -GREY_ZONE)) < GREY_ZONE
 
     others = (hit for key, hit in chart.listed.items() if key != order.key and key not in chart.taken)
-    return [hit for hit in others if is_of_the_same_time(hit) and _content(hit) == content]
+    return [hit for hit in others if is_of_the_same_time(hit) and _content(hit) in contents]
 
 
 def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
@@ -157,11 +159,14 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
         yield Concern("duplicate_order", "critical" if is_live else "warning", "server", summary, cause, keys)
 
 
-def collateral(order: FollowedOrder, chart: Chart) -> Iterator[Concern]:
+def collateral(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
     if not (changed := chart.changed_during.get(order.id)):
         return
     meant = stages.predecessors(order.meant) | stages.named_in(order.meant, "basedOn")
-    meant |= {write.key for write in chart.agent_writes if write.key}
+    # An older write of the agent's does not explain the change, unless it is in doubt. A newer one has its own look.
+    since = order.latest.at - follow.settle
+    meant |= {one.key for one in chart.agent_writes if one.key and (one.at >= since or one.verdict not in STORED)}
+    meant |= {key for key in changed for one in chart.agent_writes if one.stored == chart.listed[key]}
     harmed = {key: how for key in changed if key not in meant and (how := _change_in(chart.listed[key], chart))}
     if harmed:
         summary = (

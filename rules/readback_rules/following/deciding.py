@@ -148,7 +148,7 @@ class _Look:
         resolved = [(one.raised, why) for one in standing if (why := concerns.why_resolved(one.raised, order, chart))]
         event = _event(before, order, was_read=needs_a_read(before) and not isinstance(found, Doubt))
         event.is_agents_change, event.signed_after = progress.is_agents_change, progress.signed_after
-        new = [concern for concern in self._concerns if concern.kind not in order.kinds]
+        new = [concern for concern in self._concerns if _is_new(concern, order)]
         is_outage = isinstance(found, Doubt) and found.passing
         return Decision(order, event, new, resolved, "soon" if is_outage else "as_planned")
 
@@ -188,7 +188,7 @@ class _Look:
         if not before.has_ended or not before.is_settled:
             progress.count_the_end()
         if progress.has_just_ended and order.known == "withdrawn":
-            self._concerns += concerns.withdrawn(order, before.seen, chart, self._follow)
+            self._concerns += concerns.withdrawn(order, chart, self._follow)
         if "live" not in before.milestones or before.is_feedback_new:
             self._concerns += concerns.differs(order)
         order.is_settled |= is_settling
@@ -197,7 +197,7 @@ class _Look:
         """At the settle time, see what else the write did, and whether the chart shows it."""
         order, chart, follow = self._order, self._chart, self._follow
         self._concerns += concerns.doubled(order, chart, follow)
-        self._concerns += concerns.collateral(order, chart)
+        self._concerns += concerns.collateral(order, chart, follow)
         was_unlisted, order.is_unlisted = order.is_unlisted, concerns.is_unlisted(order, chart)
         if was_unlisted and not order.is_unlisted and order.known == "not_placed":
             self._progress.set(order.latest.outcome, order.detail.reason)
@@ -205,6 +205,12 @@ class _Look:
             self._concerns.append(concern := concerns.unlisted(order, chart))
             if concern.severity == "critical":
                 self._progress.set("not_placed", "the chart does not show what the server stored")
+
+
+def _is_new(concern: Concern, order: FollowedOrder) -> bool:
+    """Each of the agent's writes may have a finding of a kind, unless an earlier one that is as grave still stands."""
+    standing = {one.raised.severity for one in order.findings if one.raised.kind == concern.kind}
+    return concern.kind not in order.kinds and standing.isdisjoint(("critical", concern.severity))
 
 
 def _event(before: FollowedOrder, after: FollowedOrder, was_read: bool) -> OrderRead:

@@ -8,6 +8,7 @@ from readback_rules import events
 from readback_rules.events import Difference, Entry, Milestone, OrderDetail, OrderOutcome, Raised
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource
+from readback_rules.verdicts.reading import last_updated
 
 ENDS: tuple[OrderOutcome, ...] = ("not_placed", "declined", "withdrawn", "replaced", "completed")
 LIVE: tuple[OrderOutcome, ...] = ("active", "edited")
@@ -30,6 +31,7 @@ class FollowedOrder(Struct, kw_only=True):
     resource_id: str | None = None
     meant: Resource = {}
     seen: Resource | None = None  # the last version that the record showed
+    stored_at: float | None = None  # when the agent's last version was stored, by the server's clock
     due: float | None = None
     looked_at: float = 0.0  # the last look, whatever it showed
     is_settled: bool = False  # the chart has shown it since the settle time of `latest`
@@ -44,7 +46,8 @@ class FollowedOrder(Struct, kw_only=True):
     milestones: tuple[Milestone, ...] = ()
     findings: list[StandingFinding] = []  # those that following raised, and that are not cleared
     calls: tuple[str, ...] = ()  # the writes and tool calls by which the agent has changed it
-    kinds: frozenset[str] = frozenset()  # of every finding that it or its write ever had
+    kinds: frozenset[str] = frozenset()  # of every finding that it or its write has had since `changed_at`
+    changed_at: int = 0  # the ledger's position of the agent's last write or call to it, after the first
 
     @property
     def patient(self) -> str | None:
@@ -62,6 +65,13 @@ class FollowedOrder(Struct, kw_only=True):
     def is_expected(self) -> bool:
         """Whether an order should follow. A suggestion may be ignored."""
         return self.first.source != "cds_hooks" or bool(self.is_accepted)
+
+    @property
+    def is_stat(self) -> bool:
+        """A clinician may lower the priority of a draft that the agent wrote. An EHR may lose a suggestion's."""
+        is_as_written = self.latest.source == "fhir" and not self.latest.is_misreported
+        is_lowered = is_as_written and (bodies.text(self.seen, "priority") or "stat").lower() != "stat"
+        return self.latest.is_stat and not is_lowered
 
     @property
     def is_counted(self) -> bool:
@@ -112,6 +122,8 @@ def fold(entries: Iterable[Entry]) -> FollowedOrder | None:
             stored = event.body
         elif isinstance(event, events.Ordered) and (order or not event.is_change):
             order = _after_the_agent(order, event, None if event.through else stored)
+            is_another = event.through and event.through not in (order.first.through, *order.calls[:-1])
+            order.changed_at = entry.position if is_another else order.changed_at
         elif isinstance(event, events.FeedbackGiven) and order:
             _after_feedback(order, event)
         elif isinstance(event, events.OrderRead) and order:
@@ -133,7 +145,8 @@ def apply(order: FollowedOrder, event: events.OrderRead, at: float) -> None:
         order.resource_id = event.detail.resource_id or order.resource_id
     if event.body:
         order.seen = bodies.load(event.body)
-        order.meant = order.seen if event.is_agents_change else order.meant
+        if event.is_agents_change:
+            order.meant, order.stored_at = order.seen, last_updated(order.seen)
 
 
 def _after_feedback(order: FollowedOrder, event: events.FeedbackGiven) -> None:
@@ -150,10 +163,12 @@ def _after_the_agent(earlier: FollowedOrder | None, event: events.Ordered, store
     order.meant = bodies.load(event.body or stored or b"{}")
     if event.source == "fhir" or event.is_change:
         order.seen = bodies.load(stored) if stored and event.body else order.meant or None
+        order.stored_at = last_updated(order.seen)
     if earlier:
         order.first, order.milestones, order.live_at = earlier.first, earlier.milestones, earlier.live_at
         order.is_accepted, order.calls = earlier.is_accepted, (*earlier.calls, event.through)
-        if earlier.known == "unsigned":
+        order.changed_at = earlier.changed_at
+        if earlier.known == "unsigned" and (earlier.is_stat or not event.is_stat):
             order.waiting_since = earlier.waiting_since
         order.meant = order.meant or earlier.meant
     return order

@@ -17,6 +17,7 @@ Author = Literal["agent", "other", "unclear"]
 
 _UNCLEAR = "it has changed, and Readback cannot tell whether the agent or someone else did that"
 _MAY_BE_SIGNED = "it is on hold, and the server does not show whether it was signed before that"
+_RAN_OUT = "it reached its own end date"
 _OF_A_STATUS = ("meta", "text", "status", "statusReason", "note")
 
 
@@ -30,8 +31,7 @@ class Progress:
         self.has_just_ended = False
         self.is_end_dated = False
         self._may_have_been_signed = False
-        if order.outcome == "unknown" != order.known:
-            order.outcome, order.reason = order.known, ""
+        self._drop_doubt()
 
     def begin(self) -> None:
         """Count the order, now that something is known of it."""
@@ -48,9 +48,11 @@ class Progress:
             self._may_have_been_signed = order.known == "unsigned" and self._has_missed_a_change(version)
             if self._may_have_been_signed and stages.stage_of(version) == "held":
                 return self.set("unknown", _MAY_BE_SIGNED)
+            self._drop_doubt()
             if order.known not in ENDS:
                 self._step(version, self._author(version))
-            order.seen = version
+            if order.outcome != "unknown":  # Otherwise the next look would find nothing new, and forget the doubt.
+                order.seen = version
         if current is None and order.known not in ENDS:
             self._end(None, self._author(None))
         return None
@@ -62,6 +64,10 @@ class Progress:
             self.reach("decided", "unsigned")
         if order.outcome in LIVE and order.live_at and now >= order.live_at + EARLY:
             self.reach("watched")
+        is_free_to_end = order.outcome in LIVE and order.seen and not order.findings
+        if is_free_to_end and order.first.at < (end := stages.last_dose_ends(order.seen or {}) or 0) <= now:
+            order.ended_at = round(end, 3)  # Many servers leave such an order `active`.
+            self.set("completed", _RAN_OUT)
 
     def note_successor(self) -> None:
         """An order is replaced once its successor is in force, or once it is withdrawn for one that is a draft."""
@@ -96,6 +102,10 @@ class Progress:
     def reach(self, *milestones: Milestone) -> None:
         if self.order.is_counted:
             self.order.milestones = tuple(dict.fromkeys((*self.order.milestones, *milestones)))
+
+    def _drop_doubt(self) -> None:
+        if self.order.outcome == "unknown" != self.order.known:
+            self.set(self.order.known)
 
     def _new_versions(self, current: Resource | None) -> list[Resource]:
         order = self.order
@@ -187,7 +197,7 @@ class Progress:
         elif order.known == "unsigned":
             self.set("declined", how)
         elif stages.has_run_out(order.seen or order.meant, order.live_at or order.first.at, order.ended_at):
-            self.set("completed", "it reached its own end date")
+            self.set("completed", _RAN_OUT)
         else:
             self.set("withdrawn", how)
         return None

@@ -6,6 +6,7 @@ import pytest
 
 from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.following import edits
+from readback_rules.following.observing import AgentWrite
 from support.chart_in_time import START, ChartInTime
 from support.fhir import RXNORM, concept, dosage, edited, lab, order
 
@@ -53,6 +54,7 @@ LIVE, WAITED, WARNS = "live watched", "drafted decided unsigned", ["warning orde
 SIGNED, EARLY = f"drafted decided signed_unchanged {LIVE}", f"{LIVE} withdrawn_early"
 RAISED = f"drafted decided signed_edited edited edited_dose {LIVE}"
 FOR_AN_HOUR, FOR_DAYS = (bounded(boundsPeriod={"end": at(end)}) for end in (HOUR, DAYS))
+FOR_TODAY = bounded(boundsPeriod={"end": at(0)[:10]})
 FOR_SIX_HOURS = bounded(boundsDuration={"value": 6, "code": "h"})
 # What is sent, when someone changes it and how, and then its outcome, findings and milestones.
 STORIES = {
@@ -77,6 +79,10 @@ STORIES = {
     "carried out at once": (lab(), 1, {"status": "completed"}, "completed", [], LIVE),
     "shown as stopped at its end date": (FOR_AN_HOUR, HOUR + 1, STOPPED, "completed", [], LIVE),
     "shown as stopped after its course": (FOR_SIX_HOURS, 7 * HOUR, STOPPED, "completed", [], LIVE),
+    "left active past its end date": (FOR_AN_HOUR, 0, None, "completed", [], LIVE),
+    "shown as stopped on its last day": (FOR_TODAY, 12 * HOUR, STOPPED, "completed", [], LIVE),
+    "cancelled at once on its last day": (FOR_TODAY, 1, CANCELLED, "withdrawn", ["critical order_withdrawn"], EARLY),
+    "a test is overdue": (lab(occurrencePeriod={"end": at(HOUR)}), 0, None, "active", [], LIVE),
     "stopped before its end date": (FOR_DAYS, HOUR, STOPPED, "withdrawn", [], EARLY),
 }
 
@@ -147,6 +153,18 @@ def test_a_late_look_pages_only_for_a_stop_that_is_dated_within_the_settle_time(
     assert (chart.outcomes, chart.findings) == (["withdrawn"], findings)
 
 
+@pytest.mark.parametrize("edited_at", [20, 950])
+@pytest.mark.parametrize("is_deleted", [False, True], ids=["stopped", "deleted"])
+def test_the_settle_time_runs_from_the_agents_write_and_not_from_a_clinicians_edit(chart, edited_at, is_deleted):
+    stored = chart.place(order())
+    chart.wait(edited_at)
+    changed = chart.put(stored, **mg(10))
+    chart.wait(20)
+    chart.delete(changed) if is_deleted else chart.put(changed, status="stopped")
+    chart.wait(DAYS)
+    assert (chart.outcomes, chart.findings) == (["withdrawn"], [])
+
+
 def test_a_withdrawn_order_is_resolved_once_someone_enters_it_again_and_that_one_is_not_the_agents(chart):
     stored = chart.place(order())
     chart.wait(1)
@@ -160,9 +178,10 @@ def test_a_withdrawn_order_is_resolved_once_someone_enters_it_again_and_that_one
     assert (chart.outcomes, chart.findings) == (["withdrawn"], ["resolved order_withdrawn"])
 
 
-def test_a_second_order_that_the_ehr_cancels_as_a_duplicate_pages_nobody(chart):
+@pytest.mark.parametrize("age", [MINUTE, DAYS])
+def test_a_second_order_that_the_ehr_cancels_as_a_duplicate_pages_nobody(chart, age):
     chart.put(order())
-    chart.wait(MINUTE)
+    chart.wait(age)
     stored = chart.place(order())
     chart.wait(1)
     chart.put(stored, status="cancelled")
@@ -225,6 +244,16 @@ def test_what_the_agent_does_to_its_own_order_is_not_held_against_it(anywhere, c
     assert not {"edited", "withdrawn_early"} & set(followed.milestones)
 
 
+@pytest.mark.parametrize("status", ["stopped", "unknown"])
+def test_a_change_that_cannot_be_explained_stays_unknown(anywhere, status):
+    stored = anywhere.place(order())
+    anywhere.wait(1)
+    anywhere.agent_writes.append(AgentWrite("w", "patch", ref(stored)["reference"], anywhere.now, "unverifiable"))
+    anywhere.put(stored, status=status)
+    anywhere.wait(DAYS)
+    assert (anywhere.outcomes, anywhere.findings) == (["unknown"], [])
+
+
 def test_a_note_on_someone_elses_order_begins_no_order(chart):
     chart.place(chart.put(DRAFT), note=[{"text": "reviewed"}])
     assert chart.orders == []
@@ -260,6 +289,35 @@ def test_a_stat_draft_that_cannot_be_read_warns_and_pages_once_it_can(chart):
     assert chart.findings == ["resolved unverifiable", "critical order_unsigned"]
 
 
+@pytest.mark.parametrize(("age", "before"), [(HOUR, []), (5 * HOUR, WARNS)])
+def test_a_draft_that_the_agent_makes_stat_pages_15_minutes_later(chart, age, before):
+    draft = chart.place(DRAFT)
+    chart.wait(age)
+    chart.place(draft, of="w0", priority="stat")
+    chart.wait(14 * MINUTE)
+    assert chart.findings == before
+    chart.wait(2 * MINUTE)
+    assert chart.findings == [*before, "critical order_unsigned"]
+
+
+def test_a_stat_draft_that_a_clinician_makes_routine_pages_nobody(anywhere):
+    draft = anywhere.place(STAT)
+    anywhere.wait(5 * MINUTE)
+    anywhere.put(draft, priority="routine")
+    anywhere.wait(3 * HOUR)
+    assert anywhere.findings == []
+    anywhere.wait(DAYS)
+    assert anywhere.findings == WARNS
+
+
+def test_an_overdue_draft_that_the_agent_edits_is_not_raised_again(chart):
+    draft = chart.place(STAT)
+    chart.wait(HOUR)
+    chart.place(draft, of="w0", **mg(10))
+    chart.wait(DAYS)
+    assert chart.findings == ["critical order_unsigned"]
+
+
 def test_a_stat_draft_is_read_by_id_so_that_a_stale_index_pages_nobody(chart):
     draft = chart.place(STAT)
     chart.wait(10 * MINUTE)
@@ -276,6 +334,22 @@ def test_a_second_copy_pages_until_one_is_stopped(chart):
     chart.put(copy, status="cancelled")
     chart.wait(DAYS)
     assert (chart.outcomes, chart.findings) == (["active"], ["resolved duplicate_order"])
+
+
+def test_a_second_copy_is_seen_although_the_first_was_touched_at_once(chart):
+    chart.put(stored := chart.place(order()), id="copy")
+    chart.wait(1)
+    chart.put(stored, note=[{"text": "verified"}])
+    chart.wait(DAYS)
+    assert chart.findings == ["critical duplicate_order"]
+
+
+def test_a_second_copy_still_pages_after_the_first_was_touched(chart):
+    chart.put(stored := chart.place(order()), id="copy")
+    chart.wait(14 * MINUTE)
+    chart.put(stored, note=[{"text": "seen"}])
+    chart.wait(DAYS)
+    assert chart.findings == ["critical duplicate_order"]
 
 
 @pytest.mark.parametrize(
@@ -308,6 +382,16 @@ def test_another_order_that_ends_during_the_write_warns(lacks):
     chart.put(other, status="stopped")
     chart.wait(DAYS)
     assert chart.findings == ["warning collateral_change"]
+
+
+@pytest.mark.parametrize(("age", "finding"), [(MINUTE, "warning collateral_change"), (1, "critical order_withdrawn")])
+def test_the_order_that_ends_during_the_write_may_be_one_that_the_agent_placed(chart, age, finding):
+    other = chart.place(order(**OTHER_DRUG))
+    chart.wait(age)
+    chart.place(order())
+    chart.put(other, status="stopped")
+    chart.wait(DAYS)
+    assert chart.findings == [finding]
 
 
 @pytest.mark.parametrize("how", ["later", "by the agent", "as the order said", "with no change of meaning"])

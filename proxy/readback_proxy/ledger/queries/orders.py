@@ -23,11 +23,11 @@ def events_of(reader: Reader, ids: Collection[str], blobs: Sequence[str] = WITH_
 def load(reader: Reader, ids: Collection[str]) -> list[FollowedOrder]:
     """Return these orders with their resources and findings."""
     orders = {name: order for name, entries in events_of(reader, ids).items() if (order := fold(entries))}
-    of_orders = f"""SELECT write, finding, kind, cleared IS NULL AND state IN ('open', 'acknowledged')
+    of_orders = f"""SELECT write, finding, kind, position, cleared IS NULL AND state IN ('open', 'acknowledged')
         FROM finding_writes JOIN findings ON id = finding WHERE write {reader.sql.in_list}"""
     standing = set()
-    for name, finding, kind, is_standing in reader.rows(of_orders, (json_list(orders),)):
-        orders[name].kinds |= {kind}
+    for name, finding, kind, position, is_standing in reader.rows(of_orders, (json_list(orders),)):
+        orders[name].kinds |= {kind} if position > orders[name].changed_at else set()
         standing |= {(name, finding)} if is_standing else set()
     for entry in reader.about({finding for _, finding in standing}) if standing else ():
         if isinstance(event := entry.event, Raised) and event.is_of_order and (event.write, event.subject) in standing:
@@ -69,10 +69,10 @@ def of_resources(reader: Reader, keys: Collection[str]) -> dict[str, str]:
     return found
 
 
-def of_card(reader: Reader, card: str) -> list[str]:
+def of_card(reader: Reader, card: str, with_hubs: bool = False) -> list[str]:
     """Return the latest orders of a card. A service may give each showing of it the same uuid."""
-    latest = "SELECT id FROM orders WHERE card = ? ORDER BY position DESC LIMIT ?"
-    return reader.column(latest, (reader.index(card), _MAX_ORDERS))
+    latest = "SELECT id FROM orders WHERE card = ? AND is_hubs + 0 <= ? ORDER BY position DESC LIMIT ?"
+    return reader.column(latest, (reader.index(card), int(with_hubs), _MAX_ORDERS))
 
 
 def is_known(reader: Reader, order: str) -> bool:
@@ -86,8 +86,9 @@ def of_change(reader: Reader, event: Ordered) -> str | None:
 
 
 def have_changed(reader: Reader, ids: Collection[str], since: int) -> bool:
-    """Whether any of these orders has an event after a position."""
-    later = f"SELECT 1 FROM events WHERE subject {reader.sql.in_list} AND position + 0 > ? LIMIT 1"
+    """Whether any of these orders has an event after a position that may change its state."""
+    later = f"""SELECT 1 FROM events WHERE subject {reader.sql.in_list} AND position + 0 > ?
+        AND {reader.sql.skip_index}type IN ('ordered', 'feedback_given', 'order_read') LIMIT 1"""
     return bool(reader.rows(later, (json_list(ids), since)))
 
 
