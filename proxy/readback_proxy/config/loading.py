@@ -14,10 +14,10 @@ from readback_proxy.config.settings import OWN_SETTINGS, UPSTREAM_NAME, Settings
 
 PREFIX = "READBACK_"
 
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|min|m|h)")
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|min|m|h|d)")
 _NAMED = re.compile(r"(?:([\w-]{1,64})=)?(.*)", re.DOTALL)
 _NEXT_VALUE = r",(?=\s*(?:[\w-]+=|https?://))"  # Any other comma is part of a URL or a path.
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _MAY_HOLD_A_SECRET = ("admin_token", "upstream", "_url", "redis", "database")  # Errors never quote such a key's value.
 # Kubernetes gives a pod such variables for every Service, and one may well be called readback.
 _SERVICE_LINK = re.compile(r".*_(SERVICE_HOST|PORT)(_.*)?")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from readback_rules.fhir.bodies import Resource, text
-from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.fhir.resources import key_of, version_of, what_is_ordered
 from readback_rules.fhir.values import timestamp
 from readback_rules.following import edits, observing
 from readback_rules.following.observing import MAX_HISTORIES, Chart
@@ -24,6 +24,7 @@ MAX_DRUGS = 10
 MAX_FITS = 20  # of one order
 
 _EAST, _WEST = 14 * 3600.0, 36 * 3600.0  # A date begins first at UTC+14, and ends last at UTC-12.
+_OF_EACH_COPY = ("id", "meta", "identifier", "text", "authoredOn")  # A server may fill these in anew.
 _FOR_EVER = float("inf")
 
 
@@ -45,16 +46,19 @@ class _Span(NamedTuple):
 
 
 def read_chart(case: Case, orders: Sequence[FollowedOrder]) -> Steps[Chart]:
-    """Read the chart, and then what names and dates a candidate: the drug that it refers to, and its history."""
+    """Read the chart, and then the drugs that new or changed orders refer to, and the histories of candidates."""
     chart = yield from observing.read_chart(case, orders)
-    if not (awaited := [order for order in orders if not order.key]):
-        return chart
-    names = map(identity.name, (*(order.meant for order in awaited), *_recent(awaited, chart)))
-    drugs = (code for name in names if not name.labels for code in name.codes if code.startswith("Medication/"))
-    for key in list(dict.fromkeys(drugs))[:MAX_DRUGS]:
+    awaited = [order for order in orders if not order.key]
+    compared = [*(order.meant for order in awaited), *(_recent(awaited, chart) if awaited else ())]
+    for order in orders:
+        if isinstance(now := chart.current(order.key or ""), dict) and not observing.is_unchanged(order.seen, now):
+            compared += [] if what_is_ordered(now) == what_is_ordered(order.meant) else [order.meant, now]
+    for key in list(dict.fromkeys(filter(None, map(observing.unnamed_drug, compared))))[:MAX_DRUGS]:
         with contextlib.suppress(Doubt):
             if isinstance(drug := (yield from reading.read(case, "Medication", key.partition("/")[2])), Seen):
                 chart.read[key] = drug.resource
+    if not awaited:
+        return chart
     changed = (fit for fit in fits(awaited, chart) if version_of(fit.hit) != "1" and not _revises(fit.order, fit.hit))
     for key in list({fit.key: None for fit in changed if fit.key not in chart.histories})[:MAX_HISTORIES]:
         yield from observing.read_history(case, chart, key)
@@ -66,6 +70,11 @@ def fits(orders: Sequence[FollowedOrder], chart: Chart, sign_within: float = 0.0
     hits = [(hit, _name(hit, chart)) for hit in _recent(orders, chart)]
     for order in orders:
         yield from itertools.islice(_fits_of(order, hits, chart, max(EXPECTED_WITHIN, sign_within)), MAX_FITS)
+
+
+def content(resource: Resource) -> Resource:
+    """Return what two copies of an order share."""
+    return {name: value for name, value in resource.items() if name not in _OF_EACH_COPY}
 
 
 def _recent(orders: Sequence[FollowedOrder], chart: Chart) -> list[Resource]:
@@ -93,7 +102,7 @@ def _fits_of(order: FollowedOrder, hits: list[tuple[Resource, OrderName]], chart
             continue
         if (is_same := _revises(order, hit) or _is_same_thing(order, name, its_name, chart)) is False:
             continue
-        is_exact = not edits.between(order.meant, hit, is_a_version=False, vocabulary=chart.vocabulary)
+        is_exact = not edits.between(chart.named(order.meant), chart.named(hit), False, chart.vocabulary)
         if _is_a_revision(order) and not (is_exact or order.is_expected):
             continue  # This is what the clinician meant to order before the card was shown.
         # A date with no time is enough for just the order that was expected on that day.
@@ -112,24 +121,19 @@ def _revises(order: FollowedOrder, hit: Resource) -> bool:
 
 
 def _name(resource: Resource, chart: Chart) -> OrderName:
-    name = identity.name(resource)
-    for drug in (found for code in name.codes if isinstance(found := chart.read.get(code), dict)):
-        its = identity.name(drug)
-        name = OrderName(its.shown, name.codes | its.codes, its.labels)
-    return name
+    name = identity.name(chart.named(resource))
+    return name._replace(codes=name.codes | identity.name(resource).codes)
 
 
 def _is_same_thing(order: FollowedOrder, one: OrderName, other: OrderName, chart: Chart) -> bool | None:
     """Two drug codes that differ may be an ingredient's and its product's. Only words can tell.
 
-    An order that is expected may also come as another form of its drug, or under a brand that Readback does not know.
+    An order that is expected may also come in another form, or under a name that Readback does not know.
     """
     is_same = edits.is_same_thing(one, other, chart.vocabulary)
-    if is_same or order.first.resource_type != "MedicationRequest":
-        return is_same
-    if not (one.labels and other.labels):
-        return None
-    is_akin = order.is_expected and edits.shares_an_ingredient(one, other, chart.vocabulary)
+    if is_same or not (one.labels and other.labels):
+        return None if not is_same and order.first.resource_type == "MedicationRequest" else is_same
+    is_akin = order.is_expected and edits.is_akin(one, other, chart.vocabulary)
     return False if is_akin is None and conflict(one.codes, other.codes) else is_akin
 
 

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from readback_rules.changes import words
 from readback_rules.events import Ordered, write_of
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base, canonical, parse_address
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
 from readback_rules.fhir.resources import entries_of, key_of, patient_of
 from readback_rules.fhir.types import ORDERS
-from readback_rules.following import edits, stages
+from readback_rules.following import edits, placing, stages
 
 MAX_ORDERS = 200  # of one answer
 MAX_NAME = 256
@@ -82,7 +81,7 @@ def orders_in(answer: Any, call: Call, common: Ordered) -> list[Ordered]:
         detail = replace(
             common.detail,
             patients=tuple(filter(None, dict.fromkeys((call.patient, patient_of(resource))))),
-            description=words.describe(resource),
+            description=placing.described(resource),
             card=action.card,
             suggestion=action.suggestion,
         )

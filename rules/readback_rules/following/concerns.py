@@ -12,9 +12,9 @@ from readback_rules.events import Kind, Layer, Raised, Severity
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import timestamp
-from readback_rules.following import edits, observing, stages, times
+from readback_rules.following import candidates, edits, observing, stages, times
 from readback_rules.following.observing import Chart
-from readback_rules.following.order import LIVE, FollowedOrder
+from readback_rules.following.order import FollowedOrder
 from readback_rules.following.stages import stage_of
 from readback_rules.following.times import FollowTimes
 from readback_rules.orders import identity
@@ -22,7 +22,6 @@ from readback_rules.verdicts import observe
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.reading import GREY_ZONE, last_updated
 
-_OF_EACH_COPY = ("id", "meta", "identifier", "text", "authoredOn")  # A server may fill these in anew.
 _SLACK = 1.0  # seconds, for dates that have no fractions
 
 
@@ -43,6 +42,8 @@ def withdrawn(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterat
     severity: Severity | None = None
     if began and ended and ended > began:
         severity = "critical" if ended - began <= follow.settle else None
+    elif ended and not began:  # A tool placed it, and no write's answer dates that by the server's clock.
+        severity = "critical" if ended + chart.ahead - order.settles_from <= follow.settle else None
     elif not order.is_settled and waited <= 2 * follow.settle + times.MAX_DELAY:  # Only this look's time dates it.
         severity = "critical" if waited <= times.settle_look(follow) + _SLACK else "warning"
     elif any(one.raised.kind == "unverifiable" and _resources(one.raised) == (order.key,) for one in order.findings):
@@ -126,12 +127,12 @@ def unlisted(order: FollowedOrder, chart: Chart) -> Concern:
 
 
 def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Resource]:
-    """Return the other resources that are the very order which a write stored, and were made at the same time."""
+    """Return the other resources that are this very order, and were made at the same time."""
     own = chart.listed.get(order.key or "")
-    if order.is_settled or order.first.source != "fhir" or own is None or stage_of(own) not in ("live", "unsigned"):
+    if own is None or stage_of(own) not in ("live", "unsigned") or not order.is_expected:
         return []
-    began = order.stored_at
-    contents = _content(own), _content(order.seen or own)
+    began = order.stored_at or last_updated(own)
+    contents = candidates.content(own), candidates.content(order.seen or own)
 
     def is_of_the_same_time(hit: Resource) -> bool:
         if began and (made := last_updated(hit)):
@@ -141,7 +142,7 @@ def copies(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> list[Reso
         return abs((authored[0] or 0) - (authored[1] or -GREY_ZONE)) < GREY_ZONE
 
     others = (hit for key, hit in chart.listed.items() if key != order.key and key not in chart.taken)
-    return [hit for hit in others if is_of_the_same_time(hit) and _content(hit) in contents]
+    return [hit for hit in others if is_of_the_same_time(hit) and candidates.content(hit) in contents]
 
 
 def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator[Concern]:
@@ -150,7 +151,7 @@ def doubled(order: FollowedOrder, chart: Chart, follow: FollowTimes) -> Iterator
         return
     written = {write.key for write in chart.agent_writes}
     if made := [key for hit in copies(order, chart, follow) if (key := key_of(hit)) not in written]:
-        keys, is_live = (order.key or "", *made), order.known in LIVE
+        keys, is_live = (order.key or "", *made), stage_of(chart.listed[order.key or ""]) == "live"
         summary = (
             f"The agent was told of one order of {order.detail.description}, but the record holds it {len(keys)} times"
             f"{'' if is_live else ', unsigned'}: {', '.join(keys)}."
@@ -245,10 +246,6 @@ def _change_in(hit: Resource, chart: Chart) -> str | None:
 
 def _resources(finding: Raised) -> tuple[str, ...]:
     return finding.detail.resources if finding.detail else ()
-
-
-def _content(resource: Resource) -> Resource:
-    return {name: value for name, value in resource.items() if name not in _OF_EACH_COPY}
 
 
 def _as_resource(found: object) -> Resource | None:

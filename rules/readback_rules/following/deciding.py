@@ -44,7 +44,9 @@ def in_question(orders: Sequence[FollowedOrder], chart: Chart, follow: FollowTim
         if order.key and not isinstance(current, Doubt):
             keys.update(() if isinstance(current, dict) and is_unchanged(order.seen, current) else [order.key])
     if chart.listed.keys() - chart.taken:
-        keys.update(key_of(hit) for order in orders for hit in concerns.copies(order, chart, follow))
+        keys.update(
+            key_of(hit) for order in orders if not order.is_settled for hit in concerns.copies(order, chart, follow)
+        )
         keys.update(chart.listed.keys() - chart.taken if any(order.key is None for order in orders) else ())
     return keys
 
@@ -176,6 +178,8 @@ class _Look:
         is_settling = not order.is_settled and chart.now >= order.settles_from + self._follow.settle
         if is_settling and found and order.key == before.key:
             self._check_the_write()
+        elif order.key != before.key:
+            self._concerns += concerns.doubled(order, chart, self._follow)
         if order.is_unlisted:
             return
         progress.begin()

@@ -6,11 +6,13 @@ compared by their attributes, and not element by element.
 
 import re
 
+from readback_rules.claims import chart
+from readback_rules.claims.likeness import Likeness, likeness
 from readback_rules.claims.vocabulary import Term, Vocabulary
 from readback_rules.events import Difference, Milestone
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import patient_of
-from readback_rules.orders import attributes, identity, model, sig
+from readback_rules.orders import attributes, describing, identity, model, sig
 from readback_rules.orders.attributes import CODED
 from readback_rules.orders.equivalence import conflict
 from readback_rules.orders.identity import OrderName
@@ -39,14 +41,13 @@ def between(
     """
     names = identity.name(meant), identity.name(held)
     found = []
-    is_recoded = is_a_version and names[0].codes != names[1].codes and not names[0].labels
-    if is_recoded or is_same_thing(*names, vocabulary) is False:
+    if is_same_thing(*names, vocabulary) is False:
         what = "drug" if meant.get("resourceType") == "MedicationRequest" else "item"
         found.append(Difference(what, names[0].shown, names[1].shown, True))
     if (patients := (patient_of(meant), patient_of(held)))[0] != patients[1] and all(patients):
         found.append(Difference("patient", *patients, True))
     orders = model.parse(meant), model.parse(held)
-    before, after = (attributes.of_order(order, name.shown) for order, name in zip(orders, names, strict=True))
+    before, after = (_attributes(order, name.shown) for order, name in zip(orders, names, strict=True))
     for name in dict.fromkeys((*before, *after)):
         usual = _ABSENCE_MEANS_SOMETHING.get(name)
         was, now = before.get(name, usual), after.get(name, usual or ("nothing" if is_a_version else None))
@@ -68,11 +69,14 @@ def is_same_thing(one: OrderName, other: OrderName, vocabulary: Vocabulary | Non
     return False if conflict(one.codes, other.codes) else None
 
 
-def shares_an_ingredient(one: OrderName, other: OrderName, vocabulary: Vocabulary | None) -> bool | None:
-    """Whether two drugs are akin, as two salts are, or None if the vocabulary lacks one of them."""
+def is_akin(one: OrderName, other: OrderName, vocabulary: Vocabulary | None) -> bool | None:
+    """Whether two drugs share an ingredient, or one test covers the other. None if the vocabulary cannot tell."""
     terms = ([term for label in name.labels for term in _terms(label, vocabulary)] for name in (one, other))
     drugs = [{term for term in its_terms if term.sort == "drug"} for its_terms in terms]
-    return bool(drugs[0] & drugs[1]) if all(drugs) else None
+    if any(drugs) or vocabulary is None:
+        return bool(drugs[0] & drugs[1]) if all(drugs) else None
+    found = (_likenesses(left, right, vocabulary) for left in one.labels for right in other.labels)
+    return {Likeness.SAME: True, Likeness.OTHER: False}.get(max(map(max, found), default=Likeness.UNLIKE))
 
 
 def milestones(differences: list[Difference]) -> list[Milestone]:
@@ -89,6 +93,15 @@ def in_words(differences: list[Difference], names: tuple[str, str]) -> str:
     return "; ".join(f"{one.path}: {names[0]} {one.sent}, {names[1]} {one.stored}" for one in differences)
 
 
+def _attributes(order: model.Order, label: str) -> attributes.Attributes:
+    """A ward may turn "twice a day" into its own two times."""
+    found = attributes.of_order(order, label)
+    repeat = order.dosages[0].repeat if len(order.dosages) == 1 else {}
+    if "frequency" not in found and "dayOfWeek" not in repeat and (times := model.listed(repeat.get("timeOfDay"))):
+        found["frequency"] = f"{describing.times_in_words(str(len(times)))} a day"
+    return found
+
+
 def _is_same_value(name: str, was: str, now: str) -> bool:
     if name == "dose":  # A product's strength may stand beside the dose, as in "5 ml of 2 mg/ml".
         return was == now or was == now.partition(" of ")[0]
@@ -99,9 +112,21 @@ def _is_same_label(one: str, other: str, vocabulary: Vocabulary | None) -> bool:
     bare = [sig.AMOUNT.sub(" ", label) for label in (one, other)]
     shorter, longer = sorted((set(_WORD.findall(label)) for label in bare), key=len)
     is_another_mixture = shorter != longer and len({len(_JOINER.findall(label)) for label in bare}) > 1
-    is_same_product = identity.qualifiers(one) == identity.qualifiers(other)
-    is_spelt_alike = bool(shorter) and shorter <= longer and not is_another_mixture
-    return is_same_product and (is_spelt_alike or frozenset() != _terms(one, vocabulary) == _terms(other, vocabulary))
+    qualifiers = identity.qualifiers(one), identity.qualifiers(other)
+    if shorter and shorter <= longer:
+        return not is_another_mixture and qualifiers[0] == qualifiers[1]
+    terms = _terms(one, vocabulary), _terms(other, vocabulary)
+    if vocabulary and not any(term.sort == "drug" for term in terms[0] | terms[1]):
+        return min(_likenesses(one, other, vocabulary)) is Likeness.SAME
+    # A brand stands for its salt or release form without saying so.
+    return frozenset() != terms[0] == terms[1] and (qualifiers[0] == qualifiers[1] or not all(qualifiers))
+
+
+def _likenesses(one: str, other: str, vocabulary: Vocabulary) -> list[Likeness]:
+    """Hold each test's name to the other, as a claim is held to the record. A panel covers its parts only one way."""
+    tests = ({"resourceType": "ServiceRequest", "code": {"text": label[:_MAX_LABEL]}} for label in (one, other))
+    items = list(filter(None, (chart.item(test, "chart", vocabulary) for test in tests)))
+    return [likeness(left.name, right) for left, right in (items, items[::-1])]
 
 
 def _terms(label: str, vocabulary: Vocabulary | None) -> frozenset[Term]:

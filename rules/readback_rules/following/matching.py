@@ -36,7 +36,7 @@ def match(orders: Sequence[FollowedOrder], chart: Chart, sign_within: float) -> 
     meanings = {order.id: _meaning(order) for order in orders}
     found: dict[str, Match] = {}
     owners: dict[str, FollowedOrder] = {}
-    free = sorted(_beginnings([fit for fit in fits if fit.key not in taken]), key=_rank)
+    free = sorted(_without_copies(_beginnings([fit for fit in fits if fit.key not in taken]), chart), key=_rank)
     for _, equals in itertools.groupby(free, _rank):
         left = _latest([fit for fit in equals if fit.order.id not in found and fit.key not in owners], meanings)
         found |= _among_equals(left)
@@ -69,6 +69,21 @@ def _beginnings(fits: list[Fit]) -> list[Fit]:
     signed = (fit.hit for fit in fits if stages.stage_of(fit.hit) != "unsigned")
     proposals = {key for hit in signed for key in stages.named_in(hit, "basedOn")}
     return [fit for fit in fits if fit.key not in proposals and keys.isdisjoint(stages.predecessors(fit.hit))]
+
+
+def _without_copies(fits: list[Fit], chart: Chart) -> list[Fit]:
+    """If the EHR made an expected order twice at once, the first stands for it, and the other is a duplicate."""
+    rivals, kept = Counter(fit.key for fit in fits if fit.order.is_expected), list[Fit]()
+
+    def is_a_copy(fit: Fit, first: Fit) -> bool:
+        times = chart.time_of(fit.hit), chart.time_of(first.hit)
+        is_at_once = times[0] is not None and times[1] is not None and abs(times[0] - times[1]) <= 1
+        return first.order is fit.order and is_at_once and candidates.content(first.hit) == candidates.content(fit.hit)
+
+    for fit in fits:
+        if not (fit.order.is_expected and rivals[fit.key] == 1 and any(is_a_copy(fit, first) for first in kept)):
+            kept.append(fit)
+    return kept
 
 
 def _latest(fits: list[Fit], meanings: dict[str, Hashable]) -> list[Fit]:

@@ -11,6 +11,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, version_number, version_of
 from readback_rules.following.order import FollowedOrder
 from readback_rules.following.stages import stage_of
+from readback_rules.orders import identity
 from readback_rules.verdicts import observe, reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.charts import PATIENT_WINDOW
@@ -51,10 +52,20 @@ class Chart(Struct, kw_only=True):
     def current(self, key: str) -> Resource | Absent | Doubt:
         return self.read.get(key) or self.listed.get(key) or self.gap or Doubt("the search did not list it")
 
+    def named(self, resource: Resource) -> Resource:
+        """Return an order with its drug in place of a bare reference to that, if the drug was read."""
+        drug = self.read.get(unnamed_drug(resource) or "")
+        return resource | {"medicationCodeableConcept": drug.get("code")} if isinstance(drug, dict) else resource
+
     def time_of(self, resource: Resource) -> float | None:
         """Return when a version was written, by Readback's clock."""
         stamp = last_updated(resource)
         return None if stamp is None else stamp + self.ahead
+
+
+def unnamed_drug(resource: Resource) -> str | None:
+    name = identity.name(resource)
+    return None if name.labels else next((code for code in name.codes if code.startswith("Medication/")), None)
 
 
 def is_unchanged(seen: Resource | None, current: Resource) -> bool:

@@ -10,6 +10,7 @@ from readback_rules.following import edits, times
 from readback_rules.following.order import begun
 from readback_rules.following.stages import Stage, is_stat, stage_of
 from readback_rules.following.times import FollowTimes
+from readback_rules.orders import identity
 from readback_rules.verdicts.case import Case, Judgement
 from readback_rules.verdicts.duplicates import STORED
 
@@ -34,7 +35,15 @@ def is_about_an_order(case: Case, judgement: Judgement) -> bool:
         return False
     if before is None or stored is None or write.action == "delete":
         return True
-    return stage_of(before) != stage_of(stored) or bool(edits.between(before, stored, is_a_version=True))
+    is_renamed = identity.name(before).codes != identity.name(stored).codes
+    return is_renamed or stage_of(before) != stage_of(stored) or bool(edits.between(before, stored, is_a_version=True))
+
+
+def described(resource: Resource) -> str:
+    """Describe an order without "draft", which would stay beside its outcome once it is signed."""
+    return words.describe(
+        resource | {"status": "active", "intent": "order"} if stage_of(resource) == "unsigned" else resource
+    )
 
 
 def is_new(case: Case) -> bool:
@@ -68,7 +77,7 @@ def of_write(write: str, case: Case, judgement: Judgement, requested: events.Req
         agent_version=requested.agent_version,
         detail=OrderDetail(
             patients=tuple(filter(None, patients)),
-            description=words.describe(sent) if sent else words.describe_write(case.write, case.before),
+            description=described(sent) if sent else words.describe_write(case.write, case.before),
             upstream=case.base.url,
             resource_id=str(stored["id"]) if stored else case.resource_id if judgement.verdict in STORED else None,
             run=case.run,

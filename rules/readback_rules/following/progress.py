@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from readback_rules.changes import words
 from readback_rules.events import Milestone, OrderOutcome
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_number, version_of
@@ -10,6 +11,7 @@ from readback_rules.following.observing import Chart, is_unchanged
 from readback_rules.following.order import ENDS, LIVE, FollowedOrder
 from readback_rules.following.placing import OUTCOMES
 from readback_rules.following.times import EARLY, FollowTimes
+from readback_rules.orders import identity
 from readback_rules.verdicts import observe
 from readback_rules.verdicts.duplicates import STORED
 
@@ -78,7 +80,7 @@ class Progress:
         for hit in self._chart.listed.values():
             stage = stages.stage_of(hit)
             if order.key in stages.predecessors(hit) and stage != "withdrawn" and not (is_open and stage == "unsigned"):
-                self.set("replaced", f"{key_of(hit)} took its place")
+                self.set("replaced", f"{words.describe(hit)} ({key_of(hit)}) took its place")
                 order.ended_at = order.ended_at or self._chart.time_of(hit) or self._chart.now
 
     def count_the_end(self) -> None:
@@ -140,7 +142,12 @@ class Progress:
     def _step(self, version: Resource, author: Author) -> None:
         order, stage = self.order, stages.stage_of(version)
         is_a_version = order.latest.source == "fhir" and key_of(order.meant) == key_of(version)
-        if order.seen and stages.stage_of(order.seen) == stage and not edits.between(order.seen, version, True):
+        is_renamed = order.seen is not None and identity.name(order.seen) != identity.name(version)
+        if (
+            order.seen
+            and stages.stage_of(order.seen) == stage
+            and not (is_renamed or edits.between(order.seen, version, True))
+        ):
             return None
         if stage == "withdrawn" or (stage == "completed" and author != "other"):
             return self._end(version, author)
@@ -149,7 +156,10 @@ class Progress:
         if author == "agent":
             self.is_agents_change, order.meant, order.differences = True, version, []
             return self.set(OUTCOMES[stage], "the agent changed it")
-        order.differences = edits.between(order.meant, version, is_a_version, self._chart.vocabulary)
+        meant, held = self._chart.named(order.meant), self._chart.named(version)
+        order.differences = edits.between(meant, held, is_a_version, self._chart.vocabulary)
+        if is_renamed and edits.is_same_thing(identity.name(meant), identity.name(held)) is None:
+            return self.set("unknown", "it now names its drug or test in a way that Readback cannot compare")
         if author == "unclear":
             return self.set("unknown", _UNCLEAR)
         if stage == "unsigned" or (stage == "held" and order.known == "unsigned"):

@@ -221,6 +221,17 @@ def test_an_order_is_replaced_by_one_that_names_it_and_that_pages_nobody(chart, 
     assert (chart.outcomes, chart.findings) == ([outcome], [])
 
 
+@pytest.mark.parametrize(("drug", "outcome"), [("Coumadin", "active"), ("amlodipine", "edited"), (None, "unknown")])
+def test_a_draft_that_is_signed_with_a_bare_reference_is_held_to_that_drug(chart, drug, outcome):
+    signed = dict(chart.place(DRAFT), status="active", medicationReference={"reference": "Medication/m"})
+    del signed["medicationCodeableConcept"]
+    chart.put({"resourceType": "Medication", "id": "m", "code": {"text": drug}}) if drug else chart.delete({"id": "m"})
+    chart.wait(MINUTE)
+    chart.put(signed)
+    chart.wait(DAYS)
+    assert chart.outcomes == [outcome]
+
+
 def test_a_proposal_is_signed_as_an_order_that_is_based_on_it(chart):
     proposal = chart.place(order(intent="proposal"))
     chart.wait(MINUTE)
@@ -439,6 +450,13 @@ def named(text):
     return order(medicationCodeableConcept={"text": text})
 
 
+TWO_TIMES = ["09:00:00", "21:00:00"]
+
+
+def service(text):
+    return lab() | {"code": {"text": text}}
+
+
 def written(text):
     return order(dosageInstruction=[{"text": text}])
 
@@ -461,6 +479,17 @@ def written(text):
         (named("insulin glargine"), named("Lantus"), []),
         (named("insulin glargine"), named("Humalog"), ["drug"]),
         (named("oxycodone"), named("Percocet"), ["drug"]),
+        (named("metoprolol tartrate"), named("Lopressor"), []),
+        (named("metoprolol tartrate"), named("Toprol XL"), ["drug"]),
+        (written("5 mg twice a day"), order(dosageInstruction=[{"timing": {"repeat": {"timeOfDay": TWO_TIMES}}}]), []),
+        (order(), order(dosageInstruction=[{"timing": {"repeat": {"timeOfDay": TWO_TIMES}}}]), ["frequency"]),
+        (service("Basic metabolic panel"), service("BMP"), []),
+        (service("Chest X-ray"), service("XR CHEST 1 VIEW"), []),
+        (service("CT head without contrast"), service("CT HEAD WO CONTRAST"), []),
+        (service("CT head without contrast"), service("CT HEAD W CONTRAST"), ["item"]),
+        (service("CT head"), service("MRI head"), ["item"]),
+        (service("Left knee X-ray"), service("XR KNEE RIGHT"), ["item"]),
+        (service("Potassium"), service("BMP"), ["item"]),
         (named("hydroxyzine"), named("hydralazine"), ["drug"]),
     ],
 )

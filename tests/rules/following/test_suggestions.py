@@ -342,3 +342,24 @@ def test_garbled_cards_feedback_and_charts_are_read_as_far_as_they_can_be():
         ehr.wait(60)
         outcomes.update(ehr.outcomes)
     assert outcomes >= {"active", "edited", "declined", "replaced", "unsigned", "unknown"}
+
+
+def test_an_accepted_suggestion_that_the_ehr_makes_twice_is_a_duplicate():
+    (ehr := taken_up()).wait(60)
+    ehr.put(order())
+    ehr.put(order())
+    ehr.ends_as("active", findings=["critical duplicate_order"])
+
+
+@pytest.mark.parametrize(
+    ("signed", "outcome", "findings"),
+    [
+        ("XR CHEST 1 VIEW", "active", []),
+        ("RAD 4471 Q", "unknown", ["warning unverifiable"]),
+        ("Serum potassium", "unsigned", ["critical order_unsigned"]),
+    ],
+)
+def test_a_stat_suggestion_pages_only_if_no_new_order_could_be_it(signed, outcome, findings):
+    ehr = taken_up(lab(status="draft", priority="stat") | {"code": {"text": "Chest X-ray"}})
+    ehr.put(lab(priority="stat") | {"code": {"text": signed}})
+    ehr.ends_as(outcome, findings=findings)
