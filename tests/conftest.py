@@ -6,7 +6,7 @@ import uvloop
 from hypothesis import HealthCheck, settings
 
 from readback_proxy.checks import checker
-from support import product, servers, sign_in, talk
+from support import product, servers, sign_in, talk, two_servers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
@@ -45,6 +45,14 @@ def no_swallowed_exception(request, caplog):
 @pytest.fixture
 async def ehr():
     async with servers.ehr_server() as server:
+        yield server
+
+
+@pytest.fixture
+async def second(ehr):
+    """A second server, which gives out the same ids as `ehr`."""
+    async with servers.ehr_server() as server:
+        two_servers.with_same_ids(ehr, server)
         yield server
 
 

@@ -5,11 +5,12 @@ IHE's Basic Audit Log Patterns cover writes that succeeded, so only a write that
 
 import socket
 import ssl
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
 from readback_exporters.sinks import HttpSink, Undelivered
+from readback_rules import servers
 from readback_rules.events import Entry, Judged, VerdictDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource
@@ -34,8 +35,9 @@ _OUTCOMES = {
 
 
 class AuditEvents:
-    def __init__(self, upstream: str) -> None:
-        self._upstream, self._host = upstream, socket.gethostname()
+    def __init__(self, urls: Mapping[str, Sequence[str]]) -> None:
+        """`urls` has each FHIR upstream's, by its name. One that is not there is named by a URN."""
+        self._urls, self._host = urls, socket.gethostname()
 
     def as_ndjson(self, entries: Sequence[Entry]) -> bytes:
         return b"".join(bodies.dump(self.of(entry)) + b"\n" for entry in entries)
@@ -45,10 +47,12 @@ class AuditEvents:
         assert isinstance(event, Judged)
         detail = event.detail or VerdictDetail()
         action, profile = _ACTIONS.get(event.action, ("E", ""))
-        entities = [self._entity(*_PATIENT, patient) for patient in detail.patients]
+        server = servers.of_detail(detail)
+        upstream = self._urls.get(server, [f"urn:readback:upstream:{server}"])[0]
+        entities = [self._entity(upstream, *_PATIENT, patient) for patient in servers.bare(detail.patients)]
         names_resource = detail.resource_id and event.resource_type != "other" and event.action != "operation"
         if names_resource:
-            entities.append(self._entity(*_RESOURCE, f"{event.resource_type}/{detail.resource_id}"))
+            entities.append(self._entity(upstream, *_RESOURCE, f"{event.resource_type}/{detail.resource_id}"))
         facts = {"event": entry.id, "write": event.subject, "verdict": event.verdict, "revises": event.revises}
         about = [{"type": f"readback-{name}", "valueString": value} for name, value in facts.items() if value]
         entities.append({"type": _code(f"{_TERMS}audit-entity-type", "4"), "detail": about})
@@ -61,7 +65,7 @@ class AuditEvents:
             "period": {"end": iso(entry.time - event.seconds)},
             "recorded": iso(entry.time),
             "outcomeDesc": event.verdict,
-            "agent": self._agents(event),
+            "agent": self._agents(event, upstream),
             "source": {
                 "observer": {"display": f"Readback on {self._host}"},
                 "type": [_code(f"{_TERMS}security-source-type", "4")],
@@ -74,7 +78,7 @@ class AuditEvents:
             audit["meta"] = {"profile": [f"{_BALP}{'Patient' if detail.patients else ''}{profile}"]}
         return audit
 
-    def _agents(self, event: Judged) -> list[dict[str, Any]]:
+    def _agents(self, event: Judged, upstream: str) -> list[dict[str, Any]]:
         client, server = _code(_DICOM, "110153"), _code(_DICOM, "110152")  # source and destination
         if event.action == "delete":
             client, server = _code(_DICOM, "110150"), _code(f"{_TERMS}provenance-participant-type", "custodian")
@@ -82,14 +86,14 @@ class AuditEvents:
         return [
             {"type": {"coding": [client]}, "who": {"display": name}, "requestor": True,
              "network": {"address": self._host, "type": "1"}},  # a machine's name
-            {"type": {"coding": [server]}, "who": {"display": self._upstream}, "requestor": False,
-             "network": {"address": self._upstream, "type": "5"}},  # a URI
+            {"type": {"coding": [server]}, "who": {"display": upstream}, "requestor": False,
+             "network": {"address": upstream, "type": "5"}},  # a URI
         ]  # fmt: skip
 
-    def _entity(self, kind: str, role: str, key: str) -> dict[str, Any]:
+    def _entity(self, upstream: str, kind: str, role: str, key: str) -> dict[str, Any]:
         """The reference is absolute, since the resource is on another server than the AuditEvent."""
         return {
-            "what": {"reference": f"{self._upstream}/{quote(key)}"},
+            "what": {"reference": f"{upstream}/{quote(key)}"},
             "type": _code(f"{_TERMS}audit-entity-type", kind),
             "role": _code(f"{_TERMS}object-role", role),
         }

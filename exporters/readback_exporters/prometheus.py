@@ -104,6 +104,22 @@ Cap = Literal[
 ]
 
 
+class ServerCounts:
+    """Counts the requests to one FHIR upstream. It keeps its series, which is several times faster than `labels`."""
+
+    def __init__(self, requests: Counter, latency: Histogram, reads: Counter, upstream: str) -> None:
+        self._requests = {traffic: [requests.labels(traffic, c, upstream) for c in _CLASSES] for traffic in _TRAFFIC}
+        self._latency = {traffic: latency.labels(traffic, upstream) for traffic in _TRAFFIC}
+        self._reads = {why: [reads.labels(why, c, upstream) for c in _CLASSES] for why in ("earlier", "follow_up")}
+
+    def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
+        self._requests[traffic][min((status or 0) // 100, 5)].inc()
+        self._latency[traffic].observe(seconds)
+
+    def on_read(self, purpose: str, status: int) -> None:
+        self._reads[purpose][min(status // 100, 5)].inc()
+
+
 class Metrics:
     def __init__(self, version: str, agent: str, agent_version: str, role: Role = "alone") -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -187,17 +203,18 @@ class Metrics:
             "tap_requests", "Tapped requests, by whether they were understood.", "tap", "reading", "upstream"
         )
         self._extractions = counter("extraction_failures", "Texts on which the model at claims_url failed.")
-        requests = counter("requests", "The agent's requests, by the status that it got.", "traffic", "status")
-        latency = self._histogram("request_duration", "Time from request to end of answer.", _LATENCIES, "traffic")
-        reads = counter("extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status")
+        about = "The agent's requests, by the status that it got."
+        self._requests = counter("requests", about, "traffic", "status", "upstream")
+        about = "Time from request to end of answer."
+        self._latency = self._histogram("request_duration", about, _LATENCIES, "traffic", "upstream")
+        self._reads = counter(
+            "extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status", "upstream"
+        )
         _start_at_zero(self._tapped, ("model", "mcp", "cds", "transcript", "otlp"), _READINGS, [""])
         self._spans = counter("received_spans", "Spans and events that came by OTLP, by their fate.", "reading")
         _start_at_zero(self._spans, get_args(SpanReading))
-        # The request path looks its series up in these, which is several times faster than `labels`.
-        self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
-        self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}
-        self._reads = {purpose: [reads.labels(purpose, c) for c in _CLASSES] for purpose in ("earlier", "follow_up")}
-        return [self._sidecar, self._mode, self._tapped, self._spans, self._extractions, requests, latency, reads]
+        of_servers = self._requests, self._latency, self._reads
+        return [self._sidecar, self._mode, self._tapped, self._spans, self._extractions, *of_servers]
 
     def _define_hub_metrics(self) -> list[Collector]:
         self._hub = self._gauge("hub_info", "Always 1. Its labels identify this hub's ledger.", *_LEDGER)
@@ -273,9 +290,8 @@ class Metrics:
                     for answer, count in counts.items():
                         self._figures.labels(figure, answer, *who, source, ledger).set(count)
 
-    def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
-        self._requests[traffic][min((status or 0) // 100, 5)].inc()
-        self._latency[traffic].observe(seconds)
+    def of_server(self, upstream: str) -> "ServerCounts":
+        return ServerCounts(self._requests, self._latency, self._reads, upstream)
 
     def on_tap(self, tap: str, reading: str, upstream: str = "") -> None:
         self._tapped.labels(tap, reading, upstream).inc()
@@ -289,9 +305,6 @@ class Metrics:
 
     def on_extraction_failure(self) -> None:
         self._extractions.inc()
-
-    def on_read(self, purpose: str, status: int) -> None:
-        self._reads[purpose][min(status // 100, 5)].inc()
 
     def on_export_drop(self, exporter: str, count: int) -> None:
         self._given_up.labels(exporter).inc(count)

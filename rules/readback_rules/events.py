@@ -147,6 +147,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 class Detail(Struct, omit_defaults=True, kw_only=True):
     patients: tuple[str, ...] = ()  # the event's subject is indexed under these
+    server: str = ""  # the name of the FHIR upstream, if it has one; see servers.py
 
 
 class Event(Struct, kw_only=True):

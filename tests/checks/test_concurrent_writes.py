@@ -123,7 +123,7 @@ async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(
     monkeypatch.setattr(checker, "MAX_OPEN", 1)
 
     async def until_all_are_written(request):
-        await until(lambda: proxy.sidecar.relay.in_flight == 0 and len(ehr.writes) == 3)
+        await until(lambda: proxy.sidecar.relays[0].in_flight == 0 and len(ehr.writes) == 3)
 
     ehr.on_read = until_all_are_written
     for mg in (1, 2, 3):
@@ -152,7 +152,11 @@ async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(st
 
 
 async def test_a_stop_does_not_blame_a_write_for_an_order_that_the_hub_says_is_anothers(proxy, ehr):
-    checking, is_reading_again, may_answer = proxy.sidecar.services.checker, asyncio.Event(), asyncio.Event()
+    checking, is_reading_again, may_answer = (
+        proxy.sidecar.services.servers[""].checker,
+        asyncio.Event(),
+        asyncio.Event(),
+    )
 
     async def hang(request):
         is_reading_again.set()

@@ -202,7 +202,7 @@ async def test_enforce_mode_answers_a_retry_with_each_writes_own_resource(start,
     sending = asyncio.create_task(proxy.fhir("POST", sent))
     await until(lambda: ehr.reads)
     sending.cancel()
-    await until(lambda: not proxy.sidecar.relay.in_flight)
+    await until(lambda: not proxy.sidecar.relays[0].in_flight)
     gone.set()
     await proxy.idle()
     ehr.on_answer = None

@@ -80,7 +80,7 @@ async def test_a_duplicate_within_one_pod_is_raised_once(fleet, three):
 @pytest.mark.parametrize("was_stored", [False, True])
 async def test_a_search_that_took_the_retry_of_another_pod_for_its_own_is_put_right(fleet, three, ehr, was_stored):
     hub, a, b = three
-    a.sidecar.services.checker._hub = None  # as when no hub answers
+    a.sidecar.services.servers[""].checker._hub = None  # as when no hub answers
 
     async def retried_meanwhile(request):
         ehr.on_read = None

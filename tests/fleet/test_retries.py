@@ -34,10 +34,10 @@ async def pods(fleet):
 async def hang_up(proxy, ehr):
     async def leave(response):
         sending.cancel()
-        await until(lambda: not any(one.transport for one in proxy.sidecar.listener.server.connections))
+        await until(lambda: not any(one.transport for one in proxy.sidecar.listeners[0].server.connections))
 
     ehr.on_answer, sending = leave, asyncio.create_task(proxy.fhir(CREATE, order(), {"Authorization": "old"}))
-    await until(lambda: sending.cancelled() and not proxy.sidecar.relay.in_flight)
+    await until(lambda: sending.cancelled() and not proxy.sidecar.relays[0].in_flight)
     ehr.on_answer = None
 
 

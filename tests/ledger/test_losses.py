@@ -117,7 +117,7 @@ async def test_a_lost_order_pages_once_while_the_disk_fails(proxy, fail, caplog)
     await proxy.idle()
     mend = fail()
     await proxy.fhir(CREATE, order(2), LOSE)
-    await until(lambda: not proxy.sidecar.services.checker.pending)
+    await until(lambda: not proxy.sidecar.services.servers[""].checker.pending)
     assert (await counts(), await proxy.metric("ledger_healthy")) == ([2, 2, 2], 0)
     mend()
     await proxy.idle()
@@ -138,7 +138,7 @@ async def test_findings_are_kept_when_other_events_are_dropped(proxy, fail, monk
     monkeypatch.setattr(writer, "MAX_HELD", 0)
     mend = fail()
     await proxy.fhir(CREATE, order(), LOSE)
-    await until(lambda: not proxy.sidecar.services.checker.pending)
+    await until(lambda: not proxy.sidecar.services.servers[""].checker.pending)
     assert await proxy.metric("open_findings", severity="critical") == 1
     monkeypatch.setattr(writer, "MAX_HELD", 2**20)
     mend()
@@ -229,7 +229,7 @@ async def test_observe_starts_on_a_disk_that_takes_nothing_and_records_once_it_d
     mend, earlier = spoil(small_disk), before in ("a stop", "a kill")
     async with in_process(ehr.base, folder) as proxy:
         assert (await proxy.fhir(CREATE, order(9), LOSE)).status == 201
-        await until(lambda: not proxy.sidecar.services.checker.pending)
+        await until(lambda: not proxy.sidecar.services.servers[""].checker.pending)
         assert await proxy.metric("open_findings", severity="critical") == 1 + earlier
         assert await proxy.metric("ledger_healthy") == 0
         mend()

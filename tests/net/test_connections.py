@@ -133,5 +133,5 @@ async def test_the_body_of_a_refused_request_does_not_count(start, ehr, connect,
     reader, writer = await connect(proxy.origin, head + b"Content-Length: 2400000\r\n\r\n")
     assert (await reader.readuntil(b"}]}")).startswith(b"HTTP/1.1 413 ")
     writer.write(bytes(2_400_000))
-    await until(lambda: any(one.is_waiting for one in proxy.sidecar.listener.server.connections))
+    await until(lambda: any(one.is_waiting for one in proxy.sidecar.listeners[0].server.connections))
     assert (await proxy.fhir("POST MedicationRequest", order(note=[{"text": "x" * 900_000}]))).status == 201

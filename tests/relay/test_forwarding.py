@@ -123,8 +123,8 @@ async def test_half_a_request_is_not_sent(proxy, wire):
     _, writer = await proxy.connect()
     with contextlib.closing(writer):
         writer.write(message(b"POST /fhir/Task", b"Content-Length: 100") + b'{"resourceType":')
-        await until(lambda: proxy.sidecar.relay.in_flight)
-    await until(lambda: not proxy.sidecar.relay.in_flight)
+        await until(lambda: proxy.sidecar.relays[0].in_flight)
+    await until(lambda: not proxy.sidecar.relays[0].in_flight)
     assert (await proxy.verdicts(), wire.received) == (["rejected"], [])
 
 
@@ -166,7 +166,7 @@ async def test_a_write_is_seen_through_when_the_agent_hangs_up(start, ehr):
     request = asyncio.create_task(proxy.fhir("POST MedicationRequest", order()))
     await until(lambda: ehr.writes)
     request.cancel()
-    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
+    await until(lambda: not any(c.transport for c in proxy.sidecar.listeners[0].server.connections))
     gone.set()
     [finding] = await proxy.findings()
     assert (finding["kind"], finding["layer"]) == ("stored_despite_error", "harness")

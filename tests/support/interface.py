@@ -66,7 +66,7 @@ def promised(proxy):
     yield from (
         f"route {route}:" for route in routes(proxy) if re.search("/api/|z$|/metrics|GET /(findings/ID)?$", route)
     )
-    yield from (f"route POST {path}:" for path in proxy.sidecar.relay.own_routes)
+    yield from (f"route POST {path}:" for path in proxy.sidecar.relays[0].own_routes)
     yield from (f"metric {name}: {' '.join(sorted(labels))}" for name, labels in metrics().items())
     yield from (f"words {name}: {' '.join(get_args(getattr(events, name)))}" for name in _WORDS)
     yield from (f"python {name}: {' '.join(importlib.import_module(name).__all__)}" for name in _MODULES)

@@ -321,7 +321,7 @@ async def test_enforce_corrects_an_answer_and_withholds_the_repeat_of_a_hang_up(
     sending = asyncio.create_task(proxy.fhir(CREATE, order()))
     await until(lambda: secure.reads)
     sending.cancel()
-    await until(lambda: not proxy.sidecar.relay.in_flight)
+    await until(lambda: not proxy.sidecar.relays[0].in_flight)
     gone.set()
     repeat = await proxy.fhir(CREATE, order())
     assert (repeat.status, len(secure.writes)) == (201, 1)

@@ -36,7 +36,7 @@ def check(settings: Settings) -> None:
     if settings.audit_url:
         if why_unsafe_for_secrets(settings.audit_url):
             raise Problem("audit_url: AuditEvents name patients; give an https URL, as in https://audit.example.org/r4")
-        if Base(settings.audit_url).url == Base(settings.upstream).url:
+        if any(Base(settings.audit_url).url in urls for urls in settings.server_urls.values()):
             raise Problem("audit_url: it is the upstream, to which Readback never writes; give a separate server")
     _check_viewers(settings)
     paths = {
@@ -69,7 +69,7 @@ def _check_viewers(settings: Settings) -> None:
 def sinks(settings: Settings) -> list[Sink]:
     found: list[Sink] = []
     audit, secret, token = (
-        auditevent.AuditEvents(Base(settings.upstream).url),
+        auditevent.AuditEvents(settings.server_urls),
         settings.webhook_secret_file,
         settings.audit_token_file,
     )

@@ -100,6 +100,8 @@ class HubServices(Services):
         is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.membership.live)
         if is_unchecked:
             return "A sidecar is in passthrough mode. Its orders are neither recorded nor checked."
+        if self.membership.has_servers_of_one_name:
+            return "Two FHIR servers share a name, so a patient's list may hold another's. Tell the platform team."
         return super().caveat()
 
     def _on_reopened(self) -> None:

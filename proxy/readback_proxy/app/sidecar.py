@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -14,23 +14,18 @@ from readback_exporters import prometheus
 from readback_proxy import __version__
 from readback_proxy.app import exporters, process
 from readback_proxy.app.admin_server import Admin
+from readback_proxy.app.fhir_upstream import FhirUpstream
 from readback_proxy.app.health import Health
 from readback_proxy.app.sidecar_services import SidecarServices
-from readback_proxy.checks.reads import Reads
 from readback_proxy.config import vocabulary
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings, label
-from readback_proxy.credentials.from_settings import own_credential
-from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store, Unusable
 from readback_proxy.net import incoming
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen, stop_signal
-from readback_proxy.net.tls import tls_context
-from readback_proxy.net.upstream import Upstream
-from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
 from readback_proxy.replay.shadow import check_shadow_address
@@ -40,7 +35,6 @@ from readback_proxy.taps.mcp import McpTap
 from readback_proxy.taps.model import ModelTap
 from readback_proxy.taps.submissions import Submissions
 from readback_proxy.taps.tap import ConversationTap, Tap
-from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
     from readback_proxy.fleet.protocol import Channel
@@ -57,25 +51,27 @@ class Sidecar:
     address: Address
     admin_address: Address
     config: RuntimeConfig
-    relay: Relay
+    relays: list[Relay]
     services: SidecarServices | None
     admin: Admin
-    listener: web.ServerRunner
+    listeners: list[web.ServerRunner]  # of the relays
     taps: dict[str, Address]
     tapping: "list[Tap | OtlpReceiver]"
 
     async def drain(self, impatient: asyncio.Event) -> None:
         """Take no more requests, and let those in flight and all checks end, for at most `drain_timeout`."""
         self.admin.ready = False
-        for site in self.listener.sites:
+        for site in [site for listener in self.listeners for site in listener.sites]:
             await site.stop()
-        self.relay.closing = True
+        for relay in self.relays:
+            relay.closing = True
         traces = self.services.traces if self.services else None
         if traces:
             traces.is_stopping = True
         log.info("stopping", extra={"pending": self._pending})
         seconds = self.config.settings.drain_timeout
-        deadline = time.monotonic() + (self.config.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
+        settle = self.services.follower.times.settle if self.services else self.config.settle("observe")
+        deadline = time.monotonic() + (settle + DRAIN_MARGIN if seconds is None else seconds)
         while time.monotonic() < deadline and not impatient.is_set():
             if self.services and not self._in_flight and not (traces and traces.pending):
                 self.services.runs.end_all()
@@ -85,7 +81,7 @@ class Sidecar:
 
     @property
     def _in_flight(self) -> int:
-        return self.relay.in_flight + sum(tap.in_flight for tap in self.tapping)
+        return sum(one.in_flight for one in self.relays) + sum(tap.in_flight for tap in self.tapping)
 
     @property
     def _pending(self) -> int:
@@ -101,52 +97,44 @@ def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextMana
 async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     config = RuntimeConfig(load)
     settings = config.settings
-    tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
     metrics = prometheus.Metrics(
         __version__, settings.agent, settings.agent_version, "sidecar" if settings.redis else "alone"
     )
+    upstreams = {name: FhirUpstream(its, metrics) for name, its in config.each("upstream").items()}
+    keys = Keys.read(settings.encryption_key_file)
     exporters.check(settings)
-    if settings.shadow_upstream:
-        known = (settings.upstream, *settings.upstream_aliases)
-        await asyncio.to_thread(
-            check_shadow_address, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
-        )
+    await _check_shadows(settings)
     telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
-        forwarding = Upstream(settings.upstream, tls, connect=settings.connect_timeout, idle=settings.upstream_timeout)
-        following = Upstream(settings.upstream, tls, total=settings.read_timeout)
-        stack.push_async_callback(forwarding.close)
-        stack.push_async_callback(following.close)
-        if own:
-            stack.push_async_callback(own.close)
-        channel = _channel(stack, settings)
-        forwarder, store = Forwarder(forwarding, own), _store(config, keys)
-
-        services, recorder, routes = None, None, {}
-        if store:
-            reads = Reads(following, own, settings.read_rate, metrics.on_read)
+        for upstream in upstreams.values():
+            stack.push_async_callback(upstream.close)
+        channel, services = _channel(stack, settings), None
+        if store := _store(config, keys):
+            reads = {name: (one.config, one.reads) for name, one in upstreams.items()}
             sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
             with store.starting():
                 services = SidecarServices(
                     stack, config, store, reads, metrics, sinks, channel, telemetry.trace if telemetry else None
                 )
-            recorder = Recorder(
-                config, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
-            )
-            routes = Submissions(config, services.ledger, services.intake, metrics.on_tap).routes()
-        relay = Relay(config, forwarder, recorder, routes, metrics.on_request)
+        relays = {name: _relay(one, services, metrics) for name, one in upstreams.items()}
 
         def levels() -> dict[str, float]:
-            return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
+            return {
+                "requests_in_flight": sum(relay.in_flight for relay in relays.values()),
+                "credential_healthy": all(one.is_signed_in for one in upstreams.values()),
+            }
 
         health = Health(config, services, metrics, levels)
         admin, admin_address = await process.open_admin(stack, config, services, health, metrics)
         connections = Connections(settings.upstream_timeout)
-        listener = web.ServerRunner(relay.server(connections), shutdown_timeout=0.1)
-        stack.push_async_callback(listener.cleanup)
-        address = await listen(listener, "listen", Address.parse("listen", settings.listen))
-        taps: dict[str, Address] = {}
-        listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
+        runners, addresses, listeners = [], {}, dict[str, Address]()
+        for name, its in settings.each("upstream").items():
+            runners.append(runner := web.ServerRunner(relays[name].server(connections), shutdown_timeout=0.1))
+            stack.push_async_callback(runner.cleanup)
+            addresses[name] = await listen(runner, "listen", Address.parse("listen", its.listen))
+            listeners |= dict.fromkeys((its.upstream, *its.upstream_aliases), addresses[name])
+        address = next(iter(addresses.values()))
+        taps = {label("fhir", name): one for name, one in addresses.items() if name}
         tapping = _taps(config, services, metrics)
         for name, tap in tapping.items():
             stack.push_async_callback(tap.close)
@@ -168,13 +156,13 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             store.announce(admin_address.url)
             services.start()
         process.start_background_work(stack, config, services, health, telemetry)
-        process.begin(stack, lambda: _sign_in(own))
+        for upstream in upstreams.values():
+            process.begin(stack, upstream.sign_in)
         if config.mode != "passthrough":
             await asyncio.to_thread(vocabulary.prepare)
         admin.ready = True
-        yield Sidecar(
-            address, admin_address, config, relay, services, admin, listener, taps, [*tapping.values(), *receivers]
-        )
+        serving: list[Tap | OtlpReceiver] = [*tapping.values(), *receivers]
+        yield Sidecar(address, admin_address, config, list(relays.values()), services, admin, runners, taps, serving)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
@@ -190,13 +178,30 @@ async def serve(load: Callable[[], Settings]) -> None:
                 "version": __version__,
                 "mode": config.mode,
                 **where,
-                "upstream": Base(config.settings.upstream).url,
+                **{label("upstream", name): urls[0] for name, urls in config.settings.server_urls.items()},
             },
         )
         process.offer_sign_in(sidecar.admin, config.own_token)
         await process.reload_until(stop, hung_up, config)
         await sidecar.drain(impatient=stop_signal())
     log.info("stopped")
+
+
+async def _check_shadows(settings: Settings) -> None:
+    each, known = settings.each("upstream").values(), [url for urls in settings.server_urls.values() for url in urls]
+    for shadow in filter(None, (one.shadow_upstream for one in each)):
+        await asyncio.to_thread(
+            check_shadow_address, shadow, known, [Address.parse("listen", one.listen) for one in each]
+        )
+
+
+def _relay(upstream: FhirUpstream, services: SidecarServices | None, metrics: prometheus.Metrics) -> Relay:
+    config, forwarder, recorder, routes = upstream.config, upstream.forwarder, None, {}
+    if services:
+        its = services.servers[config.settings.server]
+        recorder = Recorder(config, forwarder, its.ledger, its.checker, its.guard, services.intake, its.mirror)
+        routes = Submissions(config, services.ledger, services.intake, metrics.on_tap).routes()
+    return Relay(config, forwarder, recorder, routes, upstream.counts.on_request)
 
 
 def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prometheus.Metrics) -> dict[str, Tap]:
@@ -208,7 +213,8 @@ def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prom
     for name, its in config.each("mcp_upstream").items():
         taps[label("mcp", name)] = McpTap(its, intake, metrics.of_tap("mcp", name))
     if config.settings.cds_upstream:
-        taps["cds"] = CdsTap(config, services.suggestions if services else None, metrics.on_tap)
+        [(name, its)] = config.each("upstream").items()
+        taps["cds"] = CdsTap(its, services.servers[name].suggestions if services else None, metrics.on_tap)
     return taps
 
 
@@ -243,9 +249,3 @@ def _channel(stack: contextlib.AsyncExitStack, settings: Settings) -> "Channel |
 
     stack.push_async_callback((channel := Channel(settings)).close)
     return channel
-
-
-async def _sign_in(own: OwnCredential[Any] | None) -> None:
-    with contextlib.suppress(NoCredential):  # which is logged, and tried again by each read
-        if own:
-            await own.secret()

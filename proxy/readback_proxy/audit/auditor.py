@@ -13,6 +13,7 @@ from readback_proxy.config.synonyms import read_synonyms
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries import run_history
+from readback_proxy.ledger.storage.of_server import ServerReader
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.runs.chart_searches import ChartSearches
 from readback_proxy.runs.claim_extractor import ClaimExtractor
@@ -118,10 +119,11 @@ class Auditor:
 def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
     """Return the writes of the run with that name. If it has none, return the patients' writes."""
     limit = run_history.MAX_WRITES + 1
+    whole = reader.whole if isinstance(reader, ServerReader) else reader  # A run's own writes count on any server.
     own = reader.writes(Filter(run=name), 0, limit, newest=True) if name else []
     pages = [own] if own else [reader.writes(Filter(patient=one), 0, limit, newest=True) for one in patients]
-    found = run_history.writes(reader, {write for page in pages for _, write in page})
+    found = run_history.writes(whole, {write for page in pages for _, write in page})
     for sent in found:
         sent.is_ours = sent.has_run_name = bool(own)
-        sent.verdict = sent.verdict or "unverifiable"
+        sent.verdict, sent.server = sent.verdict or "unverifiable", ""
     return Record(writes=found, is_crowded=any(len(page) > run_history.MAX_WRITES for page in pages))

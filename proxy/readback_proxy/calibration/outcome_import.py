@@ -8,6 +8,7 @@ from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.sheets import Sheet
 from readback_proxy.ledger.queries.risks import Risks
+from readback_rules import servers
 from readback_rules.events import OutcomeDetail
 from readback_rules.risks.predictions import name_of
 
@@ -91,7 +92,7 @@ class _Import:
         name = name_of(cells.get("outcome_name") or self._name)
         if not cells["patient"] or not 0 < len(name) <= MAX_NAME_LENGTH:
             raise self._sheet.problem(f"it needs a patient, and an outcome_name of up to {MAX_NAME_LENGTH} letters")
-        patient = f"Patient/{cells['patient'].removeprefix('Patient/')}"
+        patient = servers.as_typed(cells["patient"])
         if patient not in self._stays and (patient in self._without_zeros or _AS_A_NUMBER.fullmatch(cells["patient"])):
             fix = "save the column as text"
             raise self._sheet.problem(f"a spreadsheet seems to have made a number of the patient's id; {fix}")

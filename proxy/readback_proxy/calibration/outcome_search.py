@@ -9,6 +9,7 @@ from typing import NamedTuple
 from readback_proxy.checks.reads import MAX_IN_FLIGHT, Reads
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries.risks import Risks
+from readback_rules import servers
 from readback_rules.events import OutcomeDetail
 from readback_rules.fhir.addresses import Base
 from readback_rules.risks.outcome_reads import CustomOutcome, OutcomeQuery, find_outcome
@@ -53,9 +54,9 @@ async def find(
 
     async def work() -> None:
         for query in waiting:
-            case = of_no_write(base, time.time())
+            case, local = of_no_write(base, time.time()), query._replace(patient=servers.split(query.patient)[1])
             try:
-                result, _ = await reads.follow(case, find_outcome(case, query, custom), caller)
+                result, _ = await reads.follow(case, find_outcome(case, local, custom), caller)
             except Doubt as doubt:
                 unreadable[str(doubt)] += 1
                 result = None

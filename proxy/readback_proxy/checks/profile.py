@@ -9,6 +9,7 @@ from collections import deque
 
 from multidict import CIMultiDict
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.known_server import KnownServer
 from readback_proxy.checks.reads import Reads
@@ -41,6 +42,10 @@ class ProfileLearner(KnownServer):
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
             if isinstance(event := entry.event, Profiled):
+                if event.detail and (known_as := event.detail.server) != config.settings.server:
+                    was = f"as {known_as}" if known_as else "with no name"
+                    fix = f"give it as {known_as}{'=' * bool(known_as)}{self._detail.upstream}, or use a new data_dir"
+                    raise Problem(f"upstream: the ledger holds this server's patients {was}; {fix}")
                 self.profile = config.profile = event.profile
                 self.wrong_424_at = event.wrong_424_at
 

@@ -10,22 +10,49 @@ from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker, unverifiable
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import PAGE, WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import Entry
 from readback_rules.fhir.writes import Intent, Write
+from readback_rules.findings import of_writes
+from readback_rules.verdicts.lost_sidecars import presumed_verdict
 from readback_rules.verdicts.recent import CAPACITY, WINDOW
 
 log = logging.getLogger("readback.checks")
 
 
+def open_writes(config: RuntimeConfig, ledger: Ledger, reader: Reader) -> dict[str, list[str]]:
+    """Return the writes that an earlier process left open, by server. End those whose server is no longer there."""
+    found: dict[str, list[str]] = {server: [] for server in config.settings.each("upstream")}
+    writes = dict.fromkeys(reader.open_writes())
+    for write, entries in orders.events_of(reader, list(writes), ("detail",)).items():
+        sent = next((one for one in entries if isinstance(one.event, events.Intended) and one.event.detail), None)
+        if sent is None or not isinstance(sent.event, events.Intended):
+            continue
+        if (server := servers.of_detail(sent.event.detail)) in found:
+            found[server].append(write)
+        elif any(isinstance(entry.event, events.Judged) for entry in entries):
+            ledger.append(events.WatchEnded(subject=write, reads=0))
+        else:
+            verdict = presumed_verdict(sent.event, time.time() - sent.time, "Readback restarted without its upstream")
+            verdict.presumed = False
+            ledger.append(verdict)
+            ledger.append(of_writes.for_presumed(verdict, config.policy))
+        del writes[write]
+    next(iter(found.values())).extend(writes)  # Nothing says whose these are.
+    return found
+
+
 class Resumption:
     """Create this before the first request is accepted. It may then run while requests are served."""
 
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
+    def __init__(
+        self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker, writes: list[str]
+    ) -> None:
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
-        self._open, self._end = reader.open_writes(), ledger.committed
+        self._open, self._end = writes, ledger.committed
         self._guarded: set[str] = set()
         checker.pending += len(self._open)
 

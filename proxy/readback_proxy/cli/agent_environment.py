@@ -60,7 +60,13 @@ def _in_both_cases(value: str, *names: str) -> dict[str, str]:
 def _urls(
     inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address]
 ) -> dict[str, str]:
-    urls = {"FHIR_BASE_URL": fhir.local.url + Base(settings.upstream).path, "READBACK_PROXY": fhir.local.url}
+    urls, each = {"READBACK_PROXY": fhir.local.url}, settings.each("upstream")
+    for name, one in each.items():
+        url = taps.get(label("fhir", name), fhir).local.url + Base(one.upstream).path
+        if name or settings.server:
+            urls[f"FHIR_BASE_URL_{name or settings.server}".upper()] = url
+        if not name or len(each) == 1:
+            urls["FHIR_BASE_URL"] = url
     models = _tapped("model", settings, taps)
     for variable, name in model_variables.chosen(models, inherited).items():
         keeps_signature = "intercept" in taps and not settings.each("model_upstream")[name].model_aws_region
@@ -80,7 +86,7 @@ def _tapped(tap: str, settings: Settings, taps: Mapping[str, Address]) -> dict[s
 
 def _no_proxy_entries(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:
     """NO_PROXY overrides the proxy variables, so drop each entry that could let a watched host bypass Readback."""
-    urls = [settings.upstream, *settings.upstream_aliases]
+    urls = [url for its in settings.server_urls.values() for url in its]
     urls += [getattr(one, kind) for kind in ("model_upstream", "mcp_upstream") for one in settings.each(kind).values()]
     hosts = [(urlsplit(url).hostname or "").rstrip(".") for url in urls if url]
     if any(Address(host, 0).local.is_loopback for host in hosts):

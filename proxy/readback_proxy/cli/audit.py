@@ -53,6 +53,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
     from readback_proxy.audit.auditor import Auditor
     from readback_proxy.checks.reads import open_reads
     from readback_proxy.cli.render.terminal import progress
+    from readback_proxy.ledger.storage.of_server import ServerReader
     from readback_proxy.runs.chart_searches import ChartSearches
     from readback_rules.fhir.addresses import Base
     from readback_rules.findings import ranking
@@ -61,7 +62,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
     async with contextlib.AsyncExitStack() as stack:
         reader, searches = None, None
         if settings.data_dir != Settings().data_dir or (not settings.upstream and settings.data_dir.is_dir()):
-            reader = stack.enter_context(open_ledger(settings))
+            reader = ServerReader(stack.enter_context(open_ledger(settings)), settings.server)
         if settings.upstream:
             searches = ChartSearches(Base(settings.upstream, settings.upstream_aliases), open_reads(stack, settings))
         policy = Policy(settings.severities, high_alert=ranking.drugs(settings.high_alert_drugs))

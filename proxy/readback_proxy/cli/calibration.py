@@ -12,6 +12,7 @@ from readback_proxy.cli.common import INVALID, UNDECIDED, open_ledger, print_jso
 from readback_proxy.cli.options import LEDGER, SERVER, SUBMITTING, caller_flags, examples, json_flag, with_settings
 from readback_proxy.cli.render.reports import check_writable, html_flag, write_page
 from readback_proxy.config.settings import Settings
+from readback_rules import servers
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.risks.predictions import DEATH, STAY, name_of, spelling
 
@@ -115,6 +116,7 @@ def find(settings: Settings, caller: "Credential", again: bool, as_json: bool, *
     settings.check_for_upstream()
     risks = _risks(settings)
     asked, undefined = outcome_search.questions(risks, own, name_of(defining["outcome"]), again)
+    asked = [query for query in asked if servers.split(query.patient)[0] == settings.server]
     if own and all({own.name, *own.predicted_as}.isdisjoint(one.names) for one in risks.predictions):
         raise Problem(f"--outcome: no agent predicted {own.name}; give the agents' text or code with --predicted-as")
 

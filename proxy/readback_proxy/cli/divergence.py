@@ -14,6 +14,7 @@ from readback_proxy.cli.options import LEDGER, examples, json_flag, since_flag, 
 from readback_proxy.cli.render import reports
 from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_rules import servers
 
 if TYPE_CHECKING:
     from readback_proxy.replay.journal import TrialRecord
@@ -96,13 +97,15 @@ def replay(settings: Settings, run: str | None, patient: str | None, since: date
     """
     from readback_proxy.cli.render import replays
     from readback_proxy.cli.render.terminal import progress
+    from readback_proxy.ledger.storage.of_server import ServerReader
     from readback_proxy.replay import from_ledger
 
     if not settings.shadow_upstream:
         raise Problem("shadow_upstream: not set; give a second server, as in --shadow-upstream https://example.org/r4")
     settings.check_for_shadow()
-    with open_ledger(settings) as reader:
-        where = Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}")
+    with open_ledger(settings) as whole:
+        reader = ServerReader(whole, settings.server)
+        where = Filter(run, patient and servers.as_typed(patient))
         exchanges = from_ledger.chosen(reader, where, _start(since))
         with progress("Replayed", len(exchanges)) as advance:
             report = run_async(from_ledger.replay(settings, reader, exchanges, advance))

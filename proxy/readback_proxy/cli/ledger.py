@@ -94,6 +94,8 @@ def restore(settings: Settings, file: Path, as_json: bool) -> int:
     metavar="SYSTEM|VALUE",
     help="The patient's record number or other identifier. `SYSTEM|` says that they have none in that system.",
 )
+@click.option("--server", default="", metavar="NAME", help="The patient's FHIR upstream, if it has a name.")
+@click.option("--url", default="", metavar="URL", help="That upstream's URL, if sidecars give its name to several.")
 @click.option("--also", multiple=True, metavar="TEXT", help="Also erase whatever contains this name or number.")
 @by_flag
 @click.option("--reason", default="", metavar="TEXT", help="Why. This is stored, so do not name the patient.")

@@ -12,7 +12,8 @@ import click
 from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
-from readback_proxy.config.loading import KIND_OF, SETTINGS, Setting, load
+from readback_proxy.config.loading import SETTINGS, Setting, load
+from readback_proxy.config.settings import KIND_OF
 
 if TYPE_CHECKING:
     from readback_proxy.credentials.credential import Credential
@@ -89,13 +90,19 @@ def with_settings(
     """Add `--config` and a flag for each of these settings. The command is called with the merged `Settings`, or, if it
     is `reloadable`, with a function that loads them. `shown_defaults` replace the usual defaults in its help."""
 
+    uses_one_server = "upstream_aliases" in keys and not reloadable
+
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(config: str | None, **given: Any) -> Any:
             flags = {"config": config} | {key: given.pop(key) for key in keys}
             load_settings = functools.partial(load, flags, dict(os.environ), SETTINGS if reloadable else keys)
+            if uses_one_server:
+                return command(load_settings().of_server(given.pop("server")), **given)
             return command(load_settings if reloadable else load_settings(), **given)
 
+        if uses_one_server:
+            call = click.option("--server", metavar="NAME", help="Which FHIR upstream, if there are several.")(call)
         for key in reversed(keys):
             call = _flag(SETTINGS[key], (shown_defaults or {}).get(key))(call)  # type: ignore[assignment]
         return click.option("--config", metavar="FILE", help="A YAML file of settings. Flags override it.")(call)

@@ -10,6 +10,7 @@ from readback_proxy.cli.common import open_ledger, pages_since, print_json, prin
 from readback_proxy.cli.options import LEDGER, date_flag, examples, json_flag, since_flag, with_settings
 from readback_proxy.cli.render.reports import check_writable, write_page
 from readback_proxy.config.settings import Settings
+from readback_rules import servers
 from readback_rules.events import Viewed
 from readback_rules.fhir.values import iso
 
@@ -61,7 +62,7 @@ def views(settings: Settings, since: datetime | None, patient: str | None, as_js
 
     items = []
     with open_ledger(settings) as reader:
-        theirs = set(reader.subjects_of(f"Patient/{patient.removeprefix('Patient/')}")) if patient else set()
+        theirs = set(reader.subjects_of(servers.as_typed(patient))) if patient else set()
         for entry in (entry for page in pages_since(reader, since, [Viewed.TYPE]) for entry in page):
             if isinstance(view := entry.event, Viewed):
                 by, of = view.detail and view.detail.by, view.subject.removeprefix("seen-")

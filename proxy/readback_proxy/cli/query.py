@@ -16,7 +16,6 @@ from readback_proxy.ledger.queries.filters import FINDINGS, ORDERS, RUNS, WRITES
 from readback_proxy.ledger.storage.follower import Follower
 from readback_proxy.ledger.storage.reader import PAGE, Filter, Reader
 from readback_rules.events import UNSETTLED, Cleared, Entry, Judged, Raised, Reviewed
-from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 
@@ -213,9 +212,9 @@ def export(settings: Settings, form: str, since: datetime | None) -> None:
 
     out = sys.stdout.buffer
     with open_ledger(settings) as reader:
-        if form == "auditevent" and not settings.upstream:
+        if form == "auditevent" and not settings.server_urls:
             raise Problem("upstream: an AuditEvent names the server; give the --upstream of `readback serve`")
-        audit = auditevent.AuditEvents(Base(settings.upstream).url)
+        audit = auditevent.AuditEvents(settings.server_urls)
         encode = {"csv": files.as_csv, "jsonl": files.as_jsonl, "auditevent": audit.as_ndjson}[form]
         out.write(files.CSV_HEAD if form == "csv" else b"")
         for entries in pages_since(reader, since, auditevent.TYPES if form == "auditevent" else files.TYPES):

@@ -10,7 +10,7 @@ import msgspec
 
 from readback_proxy.base import user_files
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.settings import OWN_SETTINGS, UPSTREAM_NAME, Settings, as_mapping
+from readback_proxy.config.settings import KIND_OF, OWN_SETTINGS, UPSTREAM_NAME, Settings, as_mapping
 
 PREFIX = "READBACK_"
 
@@ -36,8 +36,8 @@ def _describe(field: msgspec.structs.FieldInfo) -> Setting:
     return Setting(field.name, get_args(kind)[0] if default is None else kind, meta, default)
 
 
-SETTINGS = {field.name: _describe(field) for field in msgspec.structs.fields(Settings) if field.name != "named"}
-KIND_OF = {key: kind for kind, own in OWN_SETTINGS.items() for key in SETTINGS if key.startswith(own)}
+_FIELDS = (field for field in msgspec.structs.fields(Settings) if field.name not in ("named", "server"))
+SETTINGS = {field.name: _describe(field) for field in _FIELDS}
 
 
 class _Given(NamedTuple):

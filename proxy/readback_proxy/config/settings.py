@@ -16,18 +16,23 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
 from readback_proxy.config import write_tools
 from readback_proxy.ledger.storage.database import Home, Postgres
+from readback_rules import servers
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
-from readback_rules.fhir.addresses import canonical
+from readback_rules.fhir.addresses import Base, canonical
 from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
 from readback_rules.risks import scales
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
-UPSTREAM_NAME = re.compile(r"[a-z][a-z0-9_]{0,31}")
+UPSTREAM_NAME = re.compile(servers.NAME)
 # The upstreams of which there may be several, and how the keys begin that each has for itself. None is inherited, so a
 # credential reaches only the upstream for which it was given.
 OWN_SETTINGS = {
+    "upstream": (
+        *("upstream", "listen", "read_token_file", "oauth_", "aws_"),
+        *("orders_land_as_drafts", "ehr_url", "shadow_"),
+    ),
     "model_upstream": ("model_", "replay_key_file"),
     "mcp_upstream": ("mcp_",),
 }
@@ -243,19 +248,33 @@ class Settings(Struct, kw_only=True, frozen=True):
     log_level: Annotated[_Level, _about("LEVEL", "How much to log: debug, info, warning or error.")] = "info"
 
     named: dict[str, dict[str, Any]] = {}  # no setting: for each upstream's name, the values given as NAME=VALUE
+    server: str = ""  # no setting: the name of the FHIR upstream for which `each` gave these
 
     def each(self, kind: str) -> "dict[str, Settings]":
         """Return the settings as they are for each upstream of a kind, by its name. One may have the empty name."""
         found = {"": self} if getattr(self, kind) else {}
-        keys = [key for key in self.__struct_fields__ if key.startswith(OWN_SETTINGS.get(kind, ()))]
+        keys = [key for key, its in KIND_OF.items() if its == kind]
         for name, given in self.named.items():
             if kind in given:
-                found[name] = replace(self, named={}, **{key: given.get(key, getattr(_DEFAULTS, key)) for key in keys})
+                own = {key: given.get(key, getattr(_DEFAULTS, key)) for key in keys}
+                found[name] = replace(self, named={}, server=name if kind == "upstream" else "", **own)
         return found
+
+    def of_server(self, name: str | None) -> "Settings":
+        """Return the settings for the FHIR upstream that `--server` names, for a command that can use only one."""
+        if not (each := self.each("upstream")):
+            return replace(self, server=name or "")
+        self._check_each("upstream", lambda settings: None)
+        if name is None and len(each) == 1:
+            return next(iter(each.values()))
+        if name not in each:
+            choices = " or ".join(f"--server {one or repr(one)}" for one in each)
+            raise Problem(f"--server: this command uses one of the FHIR upstreams; choose it with {choices}")
+        return each[name]
 
     def _check_each(self, kind: str, check: "Callable[[Settings], object]") -> None:
         each = self.each(kind)
-        if each and "" not in each and (given := self._changed(*OWN_SETTINGS[kind])):
+        if each and "" not in each and (given := [key for key in self._changed("") if KIND_OF.get(key) == kind]):
             raise Problem(f"{given[0]}: every {kind} has a name; say whose it is, as in {next(iter(each))}=...")
         urls: dict[str, str] = {}
         for name, settings in each.items():
@@ -317,11 +336,9 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem(f"oauth_token_url: {flaw}; write it as in https://auth.example.org/token")
 
     def check_for_serving(self) -> None:
-        self.check_for_upstream()
-        listen = Address.parse("listen", self.listen)
+        self._check_servers()
         self._check_listeners()
         self.check_for_claims()
-        self.check_for_shadow()
         if self.database:
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
         if self.redis and (given := self._changed("phoenix_", "langfuse_")):
@@ -334,15 +351,47 @@ class Settings(Struct, kw_only=True, frozen=True):
             model._require("replay_decisions", "replay_key_file")
         self._check_each("model_upstream", Settings._check_signing_for_model)
         self._check_signing_for_model()
-        if self.aws_region and not listen.is_loopback:
-            raise Problem("listen: Readback signs every request to it with its own AWS keys; keep it on loopback")
         self._check_for_sidecar_and_hub()
+
+    def _check_servers(self) -> None:
+        if not (each := self.each("upstream").values()):
+            self.check_for_upstream()
+        self._check_each("upstream", Settings._check_server)
+        for keys in (("upstream", "upstream_aliases"), ("shadow_upstream",)):
+            urls = [url for one in each for url in one._urls(*keys)]
+            if len(urls) > len(set(urls)):
+                raise Problem(f"{keys[-1]}: two FHIR upstreams have the same URL; give each its own")
+        if self.cds_upstream and len(each) > 1:
+            raise Problem("cds_upstream: a CDS service is watched for one FHIR upstream; run a sidecar for each")
+
+    def _urls(self, *keys: str) -> set[str]:
+        given = (getattr(self, key) for key in keys)
+        return {canonical(url) for one in given for url in ([one] if isinstance(one, str) else one) if url}
+
+    def _check_server(self) -> None:
+        self.check_for_upstream()
+        self.check_for_shadow()
+        self._check_console_links()
+        if self.aws_region and not Address.parse("listen", self.listen).is_loopback:
+            raise Problem("listen: Readback signs every request to it with its own AWS keys; keep it on loopback")
+
+    @property
+    def ehr_urls(self) -> dict[str, str]:
+        return {name: one.ehr_url for name, one in ({"": self} | self.each("upstream")).items()}
+
+    @property
+    def server_urls(self) -> dict[str, tuple[str, ...]]:
+        """Every URL of each FHIR upstream, by its name. The first is where Readback reaches it."""
+        return {name: Base(one.upstream, one.upstream_aliases).names for name, one in self.each("upstream").items()}
 
     def check_for_hub(self) -> None:
         if not self.redis:
             raise Problem("redis: not set; give the sidecars' Redis server, as in --redis redis://127.0.0.1:6379")
         if self.audit_url or self.audit_file:  # Each AuditEvent names the FHIR server.
-            self.check_for_upstream()
+            for server in self.each("upstream").values() or [self]:
+                server.check_for_upstream()
+        for server in self.each("upstream").values():
+            server._check_console_links()
         self.check_for_claims()
         self._check_for_sidecar_and_hub()
 
@@ -430,8 +479,9 @@ class Settings(Struct, kw_only=True, frozen=True):
         return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:
-        listeners = {("listen", ""): self.listen, ("admin_listen", ""): self.admin_listen}  # by key and upstream
-        urls = [self.upstream]
+        listeners = {("listen", name): one.listen for name, one in self.each("upstream").items()}  # by key and name
+        listeners["admin_listen", ""] = self.admin_listen
+        urls = [urls[0] for urls in self.server_urls.values()]
         for tap in _TAP_EXAMPLES:
             if not (each := self.each(f"{tap}_upstream")):
                 self._require(f"{tap}_upstream", f"{tap}_listen")
@@ -464,6 +514,8 @@ class Settings(Struct, kw_only=True, frozen=True):
 
 
 _DEFAULTS = Settings()
+KIND_OF = {key: kind for kind, own in OWN_SETTINGS.items() for key in Settings.__struct_fields__ if key.startswith(own)}
+del KIND_OF["upstream_timeout"]  # One serves all.
 
 
 def label(what: str, name: str) -> str:

@@ -9,7 +9,7 @@ from readback_proxy.ledger.queries import order_views, overviews, run_views, vie
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.review.actions import propose_suppression
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.changes import words
 from readback_rules.events import UNSETTLED, Difference
 from readback_rules.fhir.bodies import dig, text
@@ -21,7 +21,7 @@ _MAX_LISTED = 20
 _MAX_DIFFERENCES = 50
 
 
-def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
+def of_finding(reader: Reader, subject: str, ehr_urls: dict[str, str]) -> Page | None:
     if not (found := views.findings(reader, [subject])):
         return None
     finding, main = found[0], overviews.most_urgent(reader, subject)
@@ -30,7 +30,7 @@ def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     other_findings = [one for one in (write or order or {}).get("findings", ()) if one["id"] != subject]
     others = [one for one in finding["orders" if finding["is_of_order"] else "writes"] if one != main][-_MAX_LISTED:]
     cleared = reviews.cleared_writes(_history(reader, [subject]))
-    page = _case(reader, [finding, *other_findings], write, order, ehr_url)
+    page = _case(reader, [finding, *other_findings], write, order, ehr_urls)
     if finding["is_of_order"]:
         page["other_orders"] = order_views.items(reader, others)
     else:
@@ -38,19 +38,19 @@ def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     return page | {"is_cleared": (subject, main) in cleared, "shown": [*page["shown"], *others]}
 
 
-def of_write(reader: Reader, subject: str, ehr_url: str) -> Page | None:
+def of_write(reader: Reader, subject: str, ehr_urls: dict[str, str]) -> Page | None:
     write = write_views.write_in_full(reader, subject)
-    return write and _of_subject(reader, write, write, _order_of(reader, write), ehr_url)
+    return write and _of_subject(reader, write, write, _order_of(reader, write), ehr_urls)
 
 
-def of_order(reader: Reader, subject: str, ehr_url: str) -> Page | None:
+def of_order(reader: Reader, subject: str, ehr_urls: dict[str, str]) -> Page | None:
     if (order := order_views.order_in_full(reader, subject)) is None:
         return None
-    page = _of_subject(reader, order, write_views.write_in_full(reader, subject), order, ehr_url)
+    page = _of_subject(reader, order, write_views.write_in_full(reader, subject), order, ehr_urls)
     # The finding of a write is shown with what that write sent and stored, which may be a later one than the first.
     first = next(iter(page["findings"]), None)
     if first and first["state"] in UNSETTLED and not first["is_of_order"]:
-        return of_finding(reader, first["id"], ehr_url) if subject not in first["writes"] else page
+        return of_finding(reader, first["id"], ehr_urls) if subject not in first["writes"] else page
     return page | {"is_about_the_order": True}
 
 
@@ -58,7 +58,7 @@ def _order_of(reader: Reader, write: Item) -> Item | None:
     return order_views.order_in_full(reader, write["order"]["id"]) if write["order"] else None
 
 
-def _of_subject(reader: Reader, item: Item, write: Item | None, order: Item | None, ehr_url: str) -> Page:
+def _of_subject(reader: Reader, item: Item, write: Item | None, order: Item | None, ehr_urls: dict[str, str]) -> Page:
     """`item` is the write or the order that was asked for."""
     cleared = reviews.cleared_writes(_history(reader, [one["id"] for one in item["findings"]]))
     # A finding that stays open for another entry of the Bundle is no longer about this one.
@@ -66,10 +66,12 @@ def _of_subject(reader: Reader, item: Item, write: Item | None, order: Item | No
     own.sort(key=lambda one: (one["state"] not in UNSETTLED, ranking.rank(one["severity"], one["urgency"])))
     of_the_write = (one for one in item["findings"] if not one["is_of_order"])
     is_cleared = any((one["id"], item["id"]) in cleared for one in of_the_write)
-    return _case(reader, own, write, order, ehr_url) | {"is_cleared": is_cleared}
+    return _case(reader, own, write, order, ehr_urls) | {"is_cleared": is_cleared}
 
 
-def _case(reader: Reader, findings: list[Item], write: Item | None, order: Item | None, ehr_url: str) -> Page:
+def _case(
+    reader: Reader, findings: list[Item], write: Item | None, order: Item | None, ehr_urls: dict[str, str]
+) -> Page:
     """Return what the pages of a finding, a write and an order share. The first finding gives the page its title."""
     order = order and orders.view(order)
     findings = findings[:_MAX_LISTED]
@@ -79,7 +81,7 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, order: Item 
     differences = _differences(write) if write else []
     is_patient_changed = any(one.path.partition(".")[0] in ("subject", "patient") for one in differences)
     concerned = overviews.patients(reader, about)[: 2 if is_patient_changed else 1]
-    charts = _charts(reader, subjects, concerned, write, order, ehr_url)
+    charts = _charts(reader, subjects, concerned, write, order, ehr_urls)
     run, call, claims = _conversation(reader, findings, subjects)
     page = {
         "findings": findings,
@@ -123,7 +125,12 @@ def _meaning(reader: Reader, finding: Item, write: Item | None, is_misplaced: bo
 
 
 def _charts(
-    reader: Reader, subjects: list[str], concerned: list[str], write: Item | None, order: Item | None, ehr_url: str
+    reader: Reader,
+    subjects: list[str],
+    concerned: list[str],
+    write: Item | None,
+    order: Item | None,
+    ehr_urls: dict[str, str],
 ) -> list[Item]:
     """Return how to find each patient's chart in the EHR. Of two patients, the second has the order by mistake."""
     lookups, charts = patients.lookups(reader, subjects), []
@@ -139,16 +146,17 @@ def _charts(
         if order and patient not in concerned[:-1]:
             chart["resource_id"] = order["resource_id"] or chart["resource_id"]
         chart["resource_type"] = dig(write or order, "resource_type")
-        link = whereabouts.link(ehr_url, chart)
+        link = whereabouts.link(ehr_urls.get(chart["server"] or dig(write or order, "server") or "", ""), chart)
         charts.append(chart | {"link": link, "read_at": read_at and iso(read_at), "trouble": where.trouble})
     return charts
 
 
 def _chart(patient: str | None, where: events.Whereabouts, sent: Item, stored: Item) -> Item:
-    order = stored or sent
+    order, (server, key) = stored or sent, servers.split(patient or "")
     return {
-        "patient": patient and patient.partition("/")[2],
-        "name": where.name or (text(order, "subject", "display") if patient_of(order) in (patient, None) else None),
+        "server": server,
+        "patient": key.partition("/")[2] or None,
+        "name": where.name or (text(order, "subject", "display") if patient_of(order) in (key, None) else None),
         "birth_date": where.birth_date,
         "record_number": where.record_number,
         "ward": where.ward,

@@ -19,6 +19,7 @@ from readback_rules import events
 from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.values import iso
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.servers import as_typed
 
 PAGE_SIZE = 50
 CAUSES_PER_PAGE = 20
@@ -93,7 +94,7 @@ def search(reader: Reader, term: str) -> str | None:
         return f"writes/{term}"
     if order_views.items(reader, [term]):
         return f"orders/{term}"
-    whose = f"Patient/{term.removeprefix('Patient/')}"
+    whose = as_typed(term)
     for find in (reader.writes, reader.orders, reader.findings):
         for _, subject in find(Filter(patient=whose), 0, 1, newest=True):
             concerned = overviews.patients(reader, subject)

@@ -79,11 +79,11 @@ class Console:
         return [
             page("/", "inbox", lambda reader, _, query: lists.inbox(reader, query)),
             page(
-                f"/findings/{_ID}", "case", lambda reader, id, _: cases.of_finding(reader, id, config.settings.ehr_url)
+                f"/findings/{_ID}", "case", lambda reader, id, _: cases.of_finding(reader, id, config.settings.ehr_urls)
             ),
-            page(f"/writes/{_ID}", "case", lambda reader, id, _: cases.of_write(reader, id, config.settings.ehr_url)),
+            page(f"/writes/{_ID}", "case", lambda reader, id, _: cases.of_write(reader, id, config.settings.ehr_urls)),
             page("/writes", "writes", lambda reader, _, query: lists.writes(reader, query)),
-            page(f"/orders/{_ID}", "case", lambda reader, id, _: cases.of_order(reader, id, config.settings.ehr_url)),
+            page(f"/orders/{_ID}", "case", lambda reader, id, _: cases.of_order(reader, id, config.settings.ehr_urls)),
             page("/orders", "orders", lambda reader, _, query: lists.orders(reader, query)),
             page(f"/patients/{_ID}", "patient", lists.patient),
             page("/runs", "runs", lambda reader, _, query: lists.runs(reader, query)),

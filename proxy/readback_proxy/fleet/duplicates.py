@@ -23,6 +23,7 @@ from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules import servers
 from readback_rules.events import UNSETTLED, Entry, FindingDetail, Found, Judged, Raised, exchange_of
 from readback_rules.findings import of_writes
 from readback_rules.verdicts import across_sidecars
@@ -90,8 +91,9 @@ class FleetDuplicates:
         spans = {name: _span([suspect.own for suspect in theirs]) for name, theirs in by_patient.items()}
         for patient, writes in sidecars.writes_between(self._reader, spans, _MAX_NEARBY).items():
             overload.count("fleet_comparisons", len(writes) >= _MAX_NEARBY)
-            nearby = self._load(writes) if len(writes) > 1 else []
+            loaded = self._load(writes) if len(writes) > 1 else []
             for suspect in by_patient[patient]:
+                nearby = self._on_its_server(suspect, loaded)
                 if across_sidecars.competing_create(suspect.own, nearby):
                     found.append((self._reattribute, suspect))
                 elif len(across_sidecars.duplicates_of(suspect.own, nearby)) > 1:
@@ -170,7 +172,8 @@ class FleetDuplicates:
             if suspect.own.key in keys:
                 span = {suspect.patient: (time_of_id(raised[0].write) - WINDOW, suspect.own.at + WINDOW)}
                 writes = await asyncio.to_thread(sidecars.writes_between, self._reader, span, _MAX_NEARBY)
-                if across_sidecars.is_one_left(keys, await asyncio.to_thread(self._load, writes[suspect.patient])):
+                loaded = await asyncio.to_thread(self._load, writes[suspect.patient])
+                if across_sidecars.is_one_left(keys, await asyncio.to_thread(self._on_its_server, suspect, loaded)):
                     await self._rpc_client.resolve(finding, [one.write for one in raised])
 
     def _open_findings(self, patient: str) -> dict[str, list[Raised]]:
@@ -195,7 +198,15 @@ class FleetDuplicates:
     def _nearby(self, suspect: _Suspect) -> list[Stored]:
         first, last = _span([suspect.own])
         found = sidecars.writes_between(self._reader, {suspect.patient: (first, last + 3600)}, _MAX_NEARBY)
-        return self._load(found[suspect.patient])
+        return self._on_its_server(suspect, self._load(found[suspect.patient]))
+
+    def _on_its_server(self, suspect: _Suspect, writes: list[Stored]) -> list[Stored]:
+        """Sidecars that were given different servers under one name, or none, have different patients of one id."""
+        origin, server = suspect.own.origin, servers.split(suspect.patient)[0]
+        if all(one.origin == origin for one in writes):
+            return writes
+        apart = sidecars.WithAnotherServer.than(origin, self._reader, server)
+        return [one for one in writes if one.origin not in apart]
 
     def _load(self, writes: list[str]) -> list[Stored]:
         known = {write: self._known.get(write) for write in writes if write in self._known}

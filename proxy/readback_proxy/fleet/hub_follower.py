@@ -25,6 +25,7 @@ from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.rechecks import RecheckResults
+from readback_rules import servers
 from readback_rules.events import Asked, Cleared, Event, OrderRead, Raised, TakenOver
 from readback_rules.findings import of_orders
 from readback_rules.following import deciding, times
@@ -89,7 +90,7 @@ class HubFollower:
         mark, end = self._ledger.erasures.mark(), await asyncio.to_thread(self._reader.last_position)
         by_chart = defaultdict(list)
         for order in await asyncio.to_thread(orders.load, self._reader, ids):
-            by_chart[order.first.resource_type, order.patient or order.id].append(order)
+            by_chart[order.first.resource_type, order.patient or order.id, order.detail.upstream].append(order)
 
         async def look(its_orders: list[FollowedOrder]) -> bool:
             its_orders = sorted(its_orders, key=lambda one: (one.id not in asked, one.due or 0))[:_MAX_SENT]
@@ -126,7 +127,8 @@ class HubFollower:
             if not due:
                 return found
         unread = Chart(now=(now := time.time()), gap=Doubt(_NOBODY, passing=may_recover))
-        return found + of_orders.events_of(deciding.decide(left, due, unread, follow), now, follow, self._config.policy)
+        own = of_orders.events_of(deciding.decide(left, due, unread, follow), now, follow, self._config.policy)
+        return found + [servers.stamped(its_orders[0].detail.server, event) for event in own]
 
     def _likeliest(self, order: FollowedOrder, first: SidecarRecord | None) -> list[SidecarRecord]:
         """Return the sidecars to ask: the one that saw the order, then those of its agent, then others."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from readback_proxy.checks.exchange import Check
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules import servers
 from readback_rules.events import Found, QuestionDetail
 
 TIMEOUT = 8.0  # seconds; shorter than a graceful stop waits for checks
@@ -20,7 +21,7 @@ class HubQuestions:
         if not self.is_heard():
             return None
         detail = QuestionDetail(patients=(check.case.patient or "",), resources=(key,))
-        self._ledger.append(Found(subject=check.id, detail=detail))
+        self._ledger.append(servers.stamped(check.exchange.detail.server, Found(subject=check.id, detail=detail)))
         self._owners[check.id] = owner = asyncio.get_running_loop().create_future()
         try:
             await asyncio.wait([owner], timeout=TIMEOUT)

@@ -68,6 +68,16 @@ class Membership(NamedTuple):
     def live(self) -> list[SidecarRecord]:
         return [one for one in self.sidecars.values() if one.state == "live"]
 
+    @property
+    def servers(self) -> list[str]:
+        """The names of the fleet's FHIR upstreams."""
+        return sorted({name for one in self.sidecars.values() for name in one.heartbeat.servers}) or [""]
+
+    @property
+    def has_servers_of_one_name(self) -> bool:
+        known = {pair for one in self.live for pair in one.heartbeat.servers.items()}
+        return any(one.heartbeat.differs(*pair) for one in self.live for pair in known)
+
     def silent(self, within: int) -> list[SidecarRecord]:
         return [one for one in self.sidecars.values() if one.state == "silent" and self.read_to - one.heard < within]
 

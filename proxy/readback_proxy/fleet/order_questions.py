@@ -19,8 +19,10 @@ from readback_proxy.following.awaited_calls import AwaitedCalls
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.of_server import ServerReader
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules import servers
 from readback_rules.events import Asked, Consulted, Entry, Event, Ordered, PassedOn, QuestionDetail, Raised, TakenOver
 from readback_rules.fhir import bodies
 from readback_rules.following import feedback, placing
@@ -89,7 +91,7 @@ class OrderQuestions:
             if isinstance(event, Consulted):
                 detail = event.detail or QuestionDetail()
                 is_busy = bool(detail.resources) and self._awaited.may_touch(
-                    next(iter(detail.patients), None), detail.resources
+                    next(iter(servers.bare(detail.patients)), None), detail.resources
                 )
                 found = [await asyncio.to_thread(self._answer, entry.origin, event, is_whole, is_busy)]
             elif isinstance(event, PassedOn) and event.is_feedback and event.body:
@@ -114,7 +116,10 @@ class OrderQuestions:
             is_whole=is_whole, is_busy=is_busy, reordered=agent_writes.reordered(reader, question.retracted)
         )
         if keys := detail.resources:
-            patient = next(iter(detail.patients), None)
+            patient = next(iter(servers.bare(detail.patients)), None)
+            reader = ServerReader(
+                reader, detail.server, sidecars.WithAnotherServer.than(sidecar, reader, detail.server)
+            )
             answer.writes = agent_writes.recorded(reader, question.resource_type, patient, keys, question.since, True)
             answer.taken = list(orders.of_resources(reader, keys))
         about, body = QuestionDetail(patients=detail.patients), bodies.dump(answer)
@@ -142,8 +147,12 @@ class OrderQuestions:
             or orders.of_change(self._reader, change)
         ):
             return False
-        key, patient = f"{change.resource_type}/{change.detail.resource_id}", next(iter(change.detail.patients), None)
-        writes = agent_writes.recorded(self._reader, change.resource_type, patient, [key], change.at - WINDOW, True)
+        key, reader = (
+            f"{change.resource_type}/{change.detail.resource_id}",
+            ServerReader(self._reader, change.detail.server),
+        )
+        patient = next(iter(servers.bare(change.detail.patients)), None)
+        writes = agent_writes.recorded(reader, change.resource_type, patient, [key], change.at - WINDOW, True)
         return any(write.verdict is None and write.at < change.at for write in writes)
 
     def _about_its_order(self, passed: Ordered) -> list[Event]:

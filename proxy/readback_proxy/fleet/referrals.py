@@ -22,7 +22,7 @@ from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.evidence import Evidence, gather
 from readback_proxy.runs.run import Run
 from readback_proxy.runs.violations import EvaluatedRun
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import merging, split_runs
@@ -142,7 +142,9 @@ class Referrals:
         steps, kept_as = merging.merge(list(history.steps.values()), history.keys)
         history.steps = {step.subject: step for step in steps}
         patients = list(event.detail.patients) if event and event.detail else []
-        evidence = gather(self._reader, run, parts, history, patients)
+        evidence = gather(
+            self._reader, run, parts, history, patients, {*membership.servers, *servers.of_patients(patients)}
+        )
         evidence.record.concurrent_calls = self._concurrent_calls.of(parts, steps)
         evidence.record.is_partial = bool(membership.missing(referral.moment))
         known = vocabulary(self._config.synonyms)

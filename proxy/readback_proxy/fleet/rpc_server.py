@@ -5,6 +5,7 @@ Each receipt repeats a question until its reply is stored. So a question survive
 
 import asyncio
 import logging
+from collections.abc import Mapping
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.checks.checker import Checker
@@ -18,6 +19,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.locator import RecordLocator
 from readback_proxy.review.rechecks import Rechecks
 from readback_proxy.runs.recent_traffic import RecentTraffic
+from readback_rules import servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import Replied, ReplyDetail, exchange_of
 from readback_rules.findings import resolving
@@ -34,8 +36,7 @@ class RpcServer:
         self,
         ledger: Ledger,
         maintenance: Maintenance,
-        checker: Checker,
-        rechecker: Rechecker,
+        checks: Mapping[str, tuple[Checker, Rechecker]],
         rechecks: Rechecks,
         locator: RecordLocator | None,
         traffic: RecentTraffic,
@@ -43,7 +44,7 @@ class RpcServer:
         orders: SharedOrders,
     ) -> None:
         self._orders = orders
-        self._ledger, self._maintenance, self._checker, self._rechecker = ledger, maintenance, checker, rechecker
+        self._ledger, self._maintenance, self._checks = ledger, maintenance, checks
         self._rechecks, self._locator, self._traffic, self._questions = rechecks, locator, traffic, questions
         self._tasks: BoundedMap[str, asyncio.Task[None]] = BoundedMap(_MAX_REMEMBERED, lambda _, task: task.cancel())
 
@@ -90,19 +91,21 @@ class RpcServer:
         elif ask.question == "locate":
             if self._locator and ask.subjects:
                 await self._locator.read(ask.about, ask.patients, ask.subjects[0])
+        elif not (checks := self._checks.get(servers.split(ask.patients[0])[0] if ask.patients else "")):
+            return False
         else:
             caller = self._traffic.for_patient(ask.patients[0]) if ask.patients else None
-            async with self._rechecker.restored(exchange_of(ask.about), caller) as exchange:
+            async with checks[1].restored(exchange_of(ask.about), caller) as exchange:
                 check = next((check for check in exchange.checks if check.id == ask.about), None) if exchange else None
                 return check is not None and await self._answer_about_write(ask, check, detail)
         return True
 
     async def _answer_about_write(self, ask: HubRequest, check: Check, detail: ReplyDetail) -> bool:
-        checker, judgement = self._checker, check.judgement
+        (checker, rechecker), judgement = self._checks[check.exchange.detail.server], check.judgement
         if judgement is None or judgement.stored is None:
             return False
         if ask.question == "disown":
-            return await self._rechecker.disown(check, ask.subjects[0])
+            return await rechecker.disown(check, ask.subjects[0])
         if ask.question == "settle":
             steps = resolving.why_resolved(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.executor.run(check, steps))

@@ -18,8 +18,10 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
 from readback_proxy.fleet.protocol import Channel, UnreadableMessage
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, AttemptHistory
+from readback_rules import servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.fhir import urls
+from readback_rules.fhir.addresses import Base
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
 
@@ -36,6 +38,8 @@ class SharedAttempts:
     def __init__(self, channel: Channel, config: RuntimeConfig, profile: ProfileLearner) -> None:
         self.is_healthy, self._cause = True, ""
         self._channel, self._config, self._profile = channel, config, profile
+        self._urls = Base(config.settings.upstream, config.settings.upstream_aliases).names
+        self._wrong_424s = channel.attempts_key(servers.on(config.settings.server, _WRONG_424S))
         self._unsent: BoundedMap[tuple[str, str], Attempt] = BoundedMap(MAX_KEYS)
         self._has_unsent = asyncio.Event()
         self._lock = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
@@ -86,7 +90,7 @@ class SharedAttempts:
             await self._ask(lambda commands: None)
 
     async def _share_wrong_424s(self) -> None:
-        name, own = self._channel.attempts_key(_WRONG_424S), self._profile.wrong_424_at
+        name, own = self._wrong_424s, self._profile.wrong_424_at
         longest = max(self._config.profile.read.longest, self._config.profile.search.longest)
         replies = await self._ask(lambda commands: commands.hgetall(name), is_a_probe=True)
         known = {float(at): float(seconds) for at, seconds in (replies[0] if replies else {}).items()}
@@ -107,7 +111,8 @@ class SharedAttempts:
         sending, self._unsent = self._unsent, BoundedMap(MAX_KEYS)
         for (key, write), attempt in sending.items():
             name = self._channel.attempts_key(key)
-            commands.hset(name, write, self._channel.pack(_without_credentials(attempt))).expire(name, int(WINDOW))
+            packed = self._channel.pack(replace(_without_credentials(attempt), urls=self._urls))
+            commands.hset(name, write, packed).expire(name, int(WINDOW))
         add(commands)
         try:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
@@ -129,7 +134,9 @@ class SharedAttempts:
                 history.claims[name.removeprefix(_CLAIM)] = value.decode()
             else:
                 with contextlib.suppress(UnreadableMessage):  # under a key that this sidecar lacks
-                    history.attempts[name] = self._channel.unpack(value, Attempt)[0]
+                    attempt = self._channel.unpack(value, Attempt)[0]
+                    if not attempt.urls or set(attempt.urls) & set(self._urls):  # or else it went to another server
+                        history.attempts[name] = attempt
         return history
 
 

@@ -16,6 +16,7 @@ from readback_proxy.following.follower import OrderFollower
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules import servers
 from readback_rules.events import Consulted, Ordered, PassedOn, QuestionDetail
 from readback_rules.fhir import bodies
 from readback_rules.following.feedback import Feedback
@@ -24,28 +25,9 @@ _MAX_RESUMED = 500  # of one patient's orders
 
 
 class SharedOrders:
-    """This is the fleet's `AgentWrites`."""
-
-    follower: OrderFollower  # It needs this object, so it is set afterwards.
-
-    def __init__(self, ledger: Ledger, reader: Reader, own: AgentWrites, is_heard: Callable[[], bool]) -> None:
-        self._ledger, self._reader, self._own, self._is_heard = ledger, reader, own, is_heard
+    def __init__(self, ledger: Ledger, reader: Reader, follower: OrderFollower, is_heard: Callable[[], bool]) -> None:
+        self._ledger, self._reader, self.follower, self._is_heard = ledger, reader, follower, is_heard
         self._answers: dict[str, asyncio.Future[FleetAnswer]] = {}
-
-    async def to(self, resource_type: str, patient: str | None, keys: Collection[str], since: float) -> Known:
-        own = await self._own.to(resource_type, patient, keys, since)
-        detail = QuestionDetail(patients=(patient,) if patient else (), resources=tuple(keys))
-        answer = await self._ask(Consulted(subject=new_id(), resource_type=resource_type, since=since, detail=detail))
-        if answer is None:
-            return own._replace(gap="no hub answers")
-        if answer.is_busy or any(write.verdict is None for write in answer.writes):
-            raise Busy
-        gap = "" if answer.is_whole else "the hub lacks the latest events of a sidecar"
-        return Known(own.writes + answer.writes, own.taken | set(answer.taken), gap)
-
-    async def reordered(self, retracted: Sequence[str]) -> list[str]:
-        answer = await self._ask(Consulted(subject=new_id(), retracted=tuple(retracted)))
-        return answer.reordered if answer else await self._own.reordered(retracted)
 
     def pass_on(self, news: Ordered | list[Feedback]) -> None:
         """Leave it to the hub to find the order that this is about. The ledger keeps it until one runs."""
@@ -65,12 +47,12 @@ class SharedOrders:
 
     async def look(self, ask: HubRequest) -> bytes | None:
         """Look at orders that the hub follows. Return the events for it to append, or None if this sidecar cannot."""
-        wanted, charts = msgspec.json.decode(ask.body, type=LookWanted), self.follower.charts
-        readable = [orders for orders in charts.grouped(wanted.orders) if charts.can_read(orders)]
-        found = [event for orders in readable for event in await charts.look(orders, wanted.asked)]
+        wanted = msgspec.json.decode(ask.body, type=LookWanted)
+        readable = [(charts, its) for charts, its in self.follower.grouped(wanted.orders) if charts.can_read(its)]
+        found = [event for charts, orders in readable for event in await charts.look(orders, wanted.asked)]
         return order_messages.pack_events(found) if readable else None
 
-    async def _ask(self, question: Consulted) -> FleetAnswer | None:
+    async def ask(self, question: Consulted) -> FleetAnswer | None:
         """The question is recorded even if no hub listens, since its late answer says that one is back."""
         self._ledger.append(question)
         if not self._is_heard():
@@ -81,3 +63,25 @@ class SharedOrders:
             return answer.result() if answer.done() else None
         finally:
             self._answers.pop(question.subject, None)
+
+
+class FleetAgentWrites:
+    """The agent's writes to one server, through every sidecar."""
+
+    def __init__(self, shared: SharedOrders, server: str, own: AgentWrites) -> None:
+        self._shared, self._server, self._own = shared, server, own
+
+    async def to(self, resource_type: str, patient: str | None, keys: Collection[str], since: float) -> Known:
+        own = await self._own.to(resource_type, patient, keys, since)
+        detail = QuestionDetail(patients=(patient,) if patient else (), resources=tuple(keys))
+        question = Consulted(subject=new_id(), resource_type=resource_type, since=since, detail=detail)
+        if (answer := await self._shared.ask(servers.stamped(self._server, question))) is None:
+            return own._replace(gap="no hub answers")
+        if answer.is_busy or any(write.verdict is None for write in answer.writes):
+            raise Busy
+        gap = "" if answer.is_whole else "the hub lacks the latest events of a sidecar"
+        return Known(own.writes + answer.writes, own.taken | set(answer.taken), gap)
+
+    async def reordered(self, retracted: Sequence[str]) -> list[str]:
+        answer = await self._shared.ask(Consulted(subject=new_id(), retracted=tuple(retracted)))
+        return answer.reordered if answer else await self._own.reordered(retracted)

@@ -232,6 +232,7 @@ class Shipper:
             host=socket.gethostname(),
             agent=settings.agent,
             version=__version__,
+            servers=settings.server_urls,
         )
 
     async def _poll(self, chain: _Chain) -> None:

@@ -10,6 +10,7 @@ from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules import servers
 from readback_rules.events import Entry, Intended, Judged
 from readback_rules.fhir import bodies
 from readback_rules.following import concerns, times
@@ -79,6 +80,7 @@ def reordered(reader: Reader, retracted: Collection[str]) -> list[str]:
     for order in orders.load(reader, retracted):
         ended = order.ended_at or 0
         others = orders.load(reader, orders.placed_for_others(reader, order.id, ended, ended + times.RETRACTED))
+        others = [one for one in others if servers.of_detail(one.detail) == servers.of_detail(order.detail)]
         found += [order.id] if any(concerns.is_reordered_as(order, other) for other in others) else []
     return found
 

@@ -15,6 +15,7 @@ from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.following.agent_writes import AgentWrites, Busy
+from readback_rules import servers
 from readback_rules.events import Caller, Event, OrderRead
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_orders
@@ -38,7 +39,7 @@ class ChartLooks:
     def __init__(self, config: RuntimeConfig, reads: Reads, callers: Callers, agent_writes: AgentWrites) -> None:
         self._config, self._reads, self._agent_writes = config, reads, agent_writes
         self.callers, self.base = callers, Base(config.settings.upstream, config.settings.upstream_aliases)
-        self._index_lag = 0.0
+        self.server, self._index_lag = config.settings.server, 0.0
 
     @property
     def times(self) -> FollowTimes:
@@ -63,15 +64,18 @@ class ChartLooks:
 
     def can_read(self, orders: Sequence[FollowedOrder]) -> bool:
         """An order with no upstream is known to be on another server, and needs no read."""
-        upstream = orders[0].detail.upstream
-        return not upstream or (upstream == self.base.url and bool(self._reads.own or self.credentials(orders)))
+        can_read = self._is_here(orders[0]) and bool(self._reads.own or self.credentials(orders))
+        return not orders[0].detail.upstream or can_read
+
+    def _is_here(self, order: FollowedOrder) -> bool:
+        return (order.detail.upstream, order.detail.server) == (self.base.url, self.server)
 
     async def look(self, orders: Sequence[FollowedOrder], asked: Collection[str]) -> list[Event]:
         """Return the events to append. `asked` has the ids of orders to look at even if their time has not come."""
         now, follow = time.time(), self.times
         due = [order for order in orders if order.id in asked or times.is_time(order, follow, now)]
         try:
-            if orders[0].detail.upstream != self.base.url:
+            if not self._is_here(orders[0]):
                 why = "its chart is not on the configured upstream"
                 decisions = [deciding.given_up(order, why if order.detail.upstream else order.reason) for order in due]
             elif not follow.follow:
@@ -83,7 +87,8 @@ class ChartLooks:
         except Exception:
             log.exception("an order could not be followed", extra={"write": orders[0].id})
             decisions = [_after_a_failure(order, now, follow) for order in due]
-        return of_orders.events_of(decisions, now, follow, self._config.policy)
+        found = of_orders.events_of(decisions, now, follow, self._config.policy)
+        return [servers.stamped(orders[0].detail.server, event) for event in found]
 
     async def before_a_change(self, order: FollowedOrder, case: Case) -> OrderRead | None:
         """Return what others had done to an order, as the read before the agent's own write to it showed."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Sequence
 
 from readback_proxy.following.awaited_calls import AwaitedCalls
-from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.follower import ServerFollower
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
@@ -17,7 +17,7 @@ from readback_rules.following.order import FollowedOrder
 
 
 class OrdersOfCalls:
-    def __init__(self, ledger: Ledger, reader: Reader, follower: OrderFollower, awaited: AwaitedCalls) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, follower: ServerFollower, awaited: AwaitedCalls) -> None:
         self._ledger, self._reader, self.follower, self.awaited = ledger, reader, follower, awaited
         self._in_turn = asyncio.Lock()
 

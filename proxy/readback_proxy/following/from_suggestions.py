@@ -14,7 +14,7 @@ from multidict import CIMultiDict
 from readback_proxy.base import overload
 from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.credentials.credential import Credential
-from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.follower import ServerFollower
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
@@ -36,7 +36,7 @@ log = logging.getLogger("readback.following")
 
 
 class OrdersOfSuggestions:
-    def __init__(self, ledger: Ledger, reader: Reader, follower: OrderFollower, borrows: bool) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, follower: ServerFollower, borrows: bool) -> None:
         """`borrows` says that Readback has no credential of its own, and so needs the EHR's token."""
         self._ledger, self._reader, self._follower, self._borrows = ledger, reader, follower, borrows
         self._tasks = BackgroundTasks(log, "feedback on a card could not be recorded")

@@ -6,7 +6,7 @@ import logging
 from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, fhir_version_of
-from readback_proxy.following.follower import OrderFollower
+from readback_proxy.following.follower import ServerFollower
 from readback_proxy.ledger.queries import orders
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -19,7 +19,7 @@ log = logging.getLogger("readback.following")
 
 
 class OrdersOfWrites:
-    def __init__(self, ledger: Ledger, reader: Reader, follower: OrderFollower, open_writes: ConcurrentWrites) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, follower: ServerFollower, open_writes: ConcurrentWrites) -> None:
         self._ledger, self._reader, self._follower, self._open_writes = ledger, reader, follower, open_writes
         self._tasks = BackgroundTasks(log, "a change to an order could not be recorded")
         self._in_turn = asyncio.Lock()

@@ -49,6 +49,7 @@ class Recorder:
     ) -> None:
         self._config, self._forwarder, self._ledger = config, forwarder, ledger
         self._checker, self._guard, self._intake, self._mirror = checker, guard, intake, mirror
+        self._server = config.settings.server
         self._mirrors_reads = mirror is not None and config.settings.shadow_reads
         self._timeout, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
@@ -77,14 +78,16 @@ class Recorder:
             resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
-            self._intake.on_fhir_read(read.detail.run, patients, arrival.headers, arrival.target)
+            self._intake.on_fhir_read(self._server, read.detail.run, patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """Record and forward a write. If the request turns out to hold none, do nothing and return None."""
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
-        requested = relay_events.requested(arrival, credential, self._checker.base.url, self._config.agents)
+        requested = relay_events.requested(
+            arrival, credential, self._checker.base.url, self._server, self._config.agents
+        )
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         intent = await offload(size, lambda: self._checker.intent_of(requested))
         if not intent.writes:

@@ -26,7 +26,7 @@ from readback_rules.labels import Agents
 from readback_rules.risks import inputs
 
 
-def requested(arrival: Arrival, credential: Credential, upstream: str, agents: Agents) -> Requested:
+def requested(arrival: Arrival, credential: Credential, upstream: str, server: str, agents: Agents) -> Requested:
     names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
     target = storable(arrival.target)
     if "?" in target and arrival.request.method == "POST":  # A POST's query is not a condition, so no check needs it.
@@ -40,6 +40,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
         agent_version=names.agent_version,
         detail=RequestDetail(
             upstream=upstream,
+            server=server,
             proxy=arrival.links.home,
             target=target,
             headers=kept_headers(arrival.headers, REQUEST_HEADERS),

@@ -18,11 +18,14 @@ _MAX_PROOFS = 50  # the latest writes are used, since the record is the most lik
 
 
 def chosen(reader: Reader, where: Filter, since: float) -> list[str]:
-    """Return the ids of the exchanges that have a matching write, oldest first."""
+    """Return the ids of the exchanges that have a matching write to the reader's server, oldest first."""
     exchanges: dict[str, None] = {}
     after = reader.position_before(since, reader.last_position())
     while page := reader.writes(where, after):
-        exchanges |= dict.fromkeys(exchange_of(write) for _, write in page)
+        found = dict.fromkeys(exchange_of(write) for _, write in page)
+        own = {one.event.subject for one in reader.about(found) if isinstance(one.event, Requested)}
+        foreign = {one.event.subject for one in reader.about(found, ()) if isinstance(one.event, Requested)} - own
+        exchanges |= dict.fromkeys(one for one in found if one not in foreign)
         after = page[-1][0]
     return list(exchanges)
 

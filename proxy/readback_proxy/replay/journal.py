@@ -32,7 +32,9 @@ class Journal:
         self._ledger, self._reader = ledger, reader
         began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MAX_TRIALS)]
         detail = events.TrialDetail(key=hashlib.sha256(asked).hexdigest())
-        same = [one.subject for one in began if isinstance(one.detail, events.TrialDetail) and one.detail == detail]
+        same = [
+            one.subject for one in began if isinstance(one.detail, events.TrialDetail) and one.detail.key == detail.key
+        ]
         earlier = [entry.event for entry in reader.exchange(same[-1], ("detail",))] if same and not is_fresh else []
         if not earlier or any(isinstance(event, events.TrialEnded) for event in earlier):
             self.id, earlier = new_id(), []

@@ -14,6 +14,7 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.of_server import ledger_of
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
@@ -151,7 +152,8 @@ async def opened(
         with Reader(store.home, store.keys) as reader:
             async with overlay.listening() as overlays:
                 base = Base(settings.upstream, settings.upstream_aliases)
-                yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh, is_probe), overlays)
+                journal = Journal(ledger_of(ledger, settings.server), reader, asked, is_fresh, is_probe)
+                yield Trial(base, reads, caller, journal, overlays)
     finally:
         await ledger.close(_LEDGER_TIMEOUT)
 

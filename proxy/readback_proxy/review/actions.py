@@ -26,7 +26,7 @@ from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.review import payloads
 from readback_proxy.review.locator import Locator
 from readback_proxy.review.rechecks import Rechecks
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import UNSETTLED, ReasonDetail, Reviewed, State, SuppressionDetail, Urgency
 from readback_rules.fhir.values import iso
 from readback_rules.findings import of_runs, reviews, suppression_proposals
@@ -182,7 +182,7 @@ class Actions:
     async def outcomes(self, subject: str, body: payloads.OutcomesBody, caller: Caller) -> Item:
         details = [
             events.OutcomeDetail(
-                patients=(f"Patient/{one.patient.removeprefix('Patient/')}",),
+                patients=(servers.as_typed(one.patient),),
                 name=name_of(body.outcome),
                 predicted_as=tuple(map(spelling, body.predicted_as)),
                 encounter=one.encounter,

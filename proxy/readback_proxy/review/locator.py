@@ -10,7 +10,7 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from multidict import CIMultiDict
 
@@ -22,12 +22,14 @@ from readback_proxy.ledger.queries import orders, overviews, run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.recent_traffic import RecentTraffic
+from readback_rules import servers
 from readback_rules.events import Entry, Located, Raised
 from readback_rules.fhir.bodies import Resource
 from readback_rules.findings import whereabouts
 from readback_rules.verdicts.case import of_no_write
 
 MAX_WAITING = 200
+_ANONYMOUS = Credential.of_caller(CIMultiDict())
 
 log = logging.getLogger("readback.checks")
 
@@ -76,10 +78,10 @@ class Locator(ABC):
 
 class RecordLocator(Locator):
     def __init__(
-        self, charts: ChartLooks, reads: Reads, ledger: Ledger, reader: Reader, traffic: RecentTraffic
+        self, by_server: Mapping[str, tuple[ChartLooks, Reads]], ledger: Ledger, reader: Reader, traffic: RecentTraffic
     ) -> None:
         super().__init__(ledger, reader)
-        self._charts, self._reads, self._traffic = charts, reads, traffic
+        self._by_server, self._traffic = by_server, traffic
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
         mark = self._ledger.erasures.mark()
@@ -88,11 +90,17 @@ class RecordLocator(Locator):
         versions = [one.seen or one.meant for one in followed]  # Whoever signs an order may become its prescriber.
         versions += [one.stored or one.resource or one.before or {} for one in sent]
         order: Resource = next(filter(None, versions), {})
-        for patient in patients:
-            own = self._charts.credentials(followed) or [Credential.of_caller(CIMultiDict())]
-            credential = self._traffic.for_patient(patient) or own[-1]
-            case = of_no_write(self._charts.base, time.time())
-            found, _ = await self._reads.follow(case, whereabouts.read(case, patient, order), credential)
+        for server, patient in map(servers.split, patients):
+            if server not in self._by_server:
+                continue
+            charts, reads = self._by_server[server]
+            own = charts.credentials([one for one in followed if one.make_local() == server])
+            credential = self._traffic.for_patient(servers.on(server, patient)) or (own or [_ANONYMOUS])[-1]
+            case = of_no_write(charts.base, time.time())
+            is_its_order = all(one.server == server for one in sent)
+            found, _ = await reads.follow(
+                case, whereabouts.read(case, patient, order if is_its_order else {}), credential
+            )
             await self._ledger.erasures.wait()
             if self._ledger.erasures.none_since(mark):
-                self._ledger.append(Located(subject=subject, detail=found))
+                self._ledger.append(servers.stamped(server, Located(subject=subject, detail=found)))

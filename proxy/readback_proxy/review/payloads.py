@@ -6,7 +6,9 @@ from urllib.parse import unquote
 from msgspec import Meta, Struct
 
 from readback_proxy.config.tokens import Caller
+from readback_rules import servers
 from readback_rules.events import Mode, Reached, ReasonDetail
+from readback_rules.fhir.addresses import canonical
 from readback_rules.fhir.patient_matching import PatientQuery
 from readback_rules.fhir.patient_refs import Identifier
 from readback_rules.findings.suppression_proposals import MAX_HOURS
@@ -35,12 +37,17 @@ class SuppressBody(ReasonBody, kw_only=True):
     hours: Annotated[float, Meta(gt=0, le=MAX_HOURS)]
 
 
+_PATIENT = rf"({servers.NAME}/(?=Patient/))?(Patient/)?[^/\s]{{1,200}}"
+
+
 class ModeBody(ReasonBody, kw_only=True):
     mode: Mode
 
 
 class EraseBody(ReasonBody, kw_only=True):
-    patient: Annotated[str, Meta(pattern=r"^((Patient/)?[^/\s]{1,200}|Patient\?identifier=.+|\S+\|.+|)$")] = ""
+    patient: Annotated[str, Meta(pattern=rf"^({_PATIENT}|Patient\?identifier=.+|\S+\|.+|)$")] = ""
+    server: Annotated[str, Meta(pattern=rf"^({servers.NAME})?$")] = ""
+    url: str = ""
     identifiers: tuple[Annotated[str, Meta(pattern=r"[^|\s]", max_length=500)], ...] = ()
     also: tuple[str, ...] = ()
     dry_run: bool = False
@@ -49,15 +56,19 @@ class EraseBody(ReasonBody, kw_only=True):
         """Return whom to erase. `patient` is a FHIR id, or an identifier as `SYSTEM|VALUE`."""
         token = self.patient.removeprefix("Patient?identifier=")
         numbers, patient = [Identifier.of_token(one) for one in self.identifiers], None
+        server = self.server
         if token != self.patient or "|" in token:
             numbers.append(Identifier.of_token(unquote(token)))
         elif token:
-            patient = f"Patient/{token.removeprefix('Patient/')}"
+            named, patient = servers.split(servers.as_typed(token))
+            if named and server not in ("", named):
+                raise ValueError("`patient` and `server` name different servers; keep one")
+            server = server or named
         if not (patient or any(number.value for number in numbers)):
             raise ValueError("name the patient as Patient/ID, or by an identifier as 'SYSTEM|VALUE'")
         if any(sum(map(str.isalnum, text)) < 2 for text in self.also):
             raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
-        return PatientQuery(patient, numbers, self.also)
+        return PatientQuery(patient, numbers, self.also, server=server, url=canonical(self.url))
 
 
 class PruneBody(Body, kw_only=True):
@@ -69,7 +80,7 @@ class RekeyBody(Body, kw_only=True):
 
 
 class OutcomeItem(Body, kw_only=True):
-    patient: Annotated[str, Meta(pattern=r"^(Patient/)?[^/\s]{1,200}$")]
+    patient: Annotated[str, Meta(pattern=f"^{_PATIENT}$")]
     encounter: Annotated[str, Meta(pattern=r"^[^/\s]{0,200}$")] = ""
     happened: bool
     known: Annotated[float, Meta(ge=-1e11, le=1e11)] | None = None

@@ -3,11 +3,14 @@
 import asyncio
 import time
 from collections.abc import Collection
+from typing import NamedTuple
 
 from multidict import CIMultiDict
 
 from readback_proxy.checks.reads import Reads
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.credential import Credential
+from readback_proxy.following.from_calls import OrdersOfCalls
 from readback_rules.conversation import charts
 from readback_rules.conversation.run_history import Chart, Sent, Step
 from readback_rules.fhir.addresses import Base
@@ -58,3 +61,11 @@ class ChartSearches:
             await asyncio.sleep(pause)
         chart.is_out_of_reach = bool(chart.unread) and not (has_credential or chart.was_searched)
         return chart
+
+
+class Server(NamedTuple):
+    """What a run's evaluation needs of one FHIR upstream."""
+
+    config: RuntimeConfig
+    searches: ChartSearches
+    orders: OrdersOfCalls

@@ -12,19 +12,18 @@ import asyncio
 import contextlib
 import copy
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.synonyms import Synonyms
 from readback_proxy.config.vocabulary import vocabulary
-from readback_proxy.following.from_calls import OrdersOfCalls
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs import tool_orders, violations
-from readback_proxy.runs.chart_searches import ChartSearches
+from readback_proxy.runs.chart_searches import Server
 from readback_proxy.runs.claim_extractor import ClaimExtractor
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.corrections import Corrections
@@ -33,12 +32,12 @@ from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_proxy.runs.referrals import refer
 from readback_proxy.runs.run import CORRECTED, Correction, Run
 from readback_proxy.runs.violations import EvaluatedRun, Recorded
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, notes
 from readback_rules.conversation.evaluation import Evaluation, out_of_order
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.run_history import Outcome, Step
+from readback_rules.conversation.run_history import Chart, Outcome, Step
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.bodies import Resource
 
@@ -55,15 +54,17 @@ class Evaluator:
         ledger: Ledger,
         reader: Reader,
         traffic: RecentTraffic,
-        searches: ChartSearches,
+        by_name: Mapping[str, Server],
         extractor: ClaimExtractor,
         corrections: Corrections,
-        orders: OrdersOfCalls,
+        of_talk: Ledger,
         on_named: Callable[[Run], object],
     ) -> None:
-        self.concurrent_calls, self.orders = ConcurrentCalls(), orders
+        """`of_talk` is the ledger for what names a patient as a conversation does, with no server."""
+        self.concurrent_calls, self.orders = ConcurrentCalls(), next(iter(by_name.values())).orders
+        self.of_talk = of_talk
         self._config, self._ledger, self._reader, self._traffic = config, ledger, reader, traffic
-        self._searches, self._extractor, self._corrections = searches, extractor, corrections
+        self._servers, self._extractor, self._corrections = by_name, extractor, corrections
         self._is_in_fleet = bool(config.settings.redis)
         self._on_named = on_named
         self._evaluating: set[Run] = set()
@@ -188,11 +189,13 @@ class Evaluator:
         if self._config.mode == "enforce" and self._correct(run, evidence, due):
             evaluation = await self._evaluate(run, evidence, vocabulary)
             due |= {one: evaluation.results[one] for one in evaluation.results.keys() & due.keys() if due[one].weight}
-        if evaluation.placements:
-            credential = self._traffic.credential(run, evidence.patients)
-            if not await tool_orders.record(self.orders, run, evidence, evaluation, due, credential, mark):
+        for name, server in self._servers.items() if evaluation.placements else ():
+            credential = self._traffic.credential(run, evidence.patients, name)
+            if not await tool_orders.record(server.orders, run, evidence, evaluation, due, credential, mark):
                 run.wants_recheck |= is_recheck
                 return _MAX_PAUSE
+        if evaluation.placements:
+            self.orders.awaited.forget({subject for subject, outcome in due.items() if outcome.weight})
         findings = await asyncio.to_thread(violations.known_findings, self._reader, [run.id])
         if not self._ledger.erasures.none_since(mark) or (run.is_open and not was_open):
             run.wants_recheck |= is_recheck
@@ -224,7 +227,7 @@ class Evaluator:
                 continue
             if step.subject in wrote or outcome.needs:
                 for event in run.admit(tracked):
-                    self._ledger.append(event)
+                    self.of_talk.append(event)
             elif outcome.weight:
                 run.dismiss(tracked)
         _note_if_recorded(run)
@@ -265,11 +268,13 @@ class Evaluator:
         if not self._extractor.asks_a_model(run.model_access):
             return []
         writes, patients = (await self._load(run)).record.writes, self._patients_of(run)
-        own = (sent for sent in writes if sent.is_ours or sent.patient in patients)
+        own = (sent for sent in writes if sent.is_ours or servers.on(sent.server, sent.patient or "") in patients)
         return [sent.content for sent in own if sent.resource_type not in notes.TYPES]
 
     def _patients_of(self, run: Run) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self._traffic.patients_of(run), *run.patients]))
+        known, names = self._traffic.patients_of(run), self._traffic.names
+        server = names[0] if len(names) == 1 else servers.UNKNOWN
+        return (*known, *(servers.on(server, one) for one in run.patients if one not in servers.bare(known)))
 
     def _drop_texts(self, run: Run, count: int) -> None:
         self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
@@ -284,13 +289,14 @@ class Evaluator:
             history.steps |= {step.subject: step for step in unrecorded}
             history.sayings = history.sayings if with_sayings else []
             history.weights = history.referred if self._is_in_fleet else history.weights
-            return gather(self._reader, run, [run.id], history, patients)
+            return gather(self._reader, run, [run.id], history, patients, self._traffic.names)
 
         async with self._slots:
             evidence = await asyncio.to_thread(load)
         evidence.record.is_partial, evidence.record.corrects = self._is_in_fleet, self._config.mode == "enforce"
         # A Collector may send a trace to a sidecar that saw none of its traffic.
-        evidence.record.is_partial |= run.through == "trace" and not self._traffic.credential(run, evidence.patients)
+        seen = (self._traffic.credential(run, evidence.patients, name) for name in self._servers)
+        evidence.record.is_partial |= run.through == "trace" and not any(seen)
         own = [tracked.step for tracked in run.unrecorded if tracked.step.subject not in evidence.history.steps]
         others = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
         evidence.record.concurrent_calls = [copy.copy(step) for step in own + others]
@@ -320,7 +326,8 @@ class Evaluator:
             step = steps.get(subject)
             # The lag that enforce mode learns from FHIR writes says nothing of another API.
             is_by_api = step.is_by_api if step else has_api_calls
-            settle = self._config.settle("observe" if is_by_api else self._config.mode)
+            mode = "observe" if is_by_api else self._config.mode
+            settle = max(server.config.settle(mode) for server in self._servers.values())
             if not due[subject].needs:
                 waits[subject] = pause
             elif step and step.until:
@@ -332,14 +339,9 @@ class Evaluator:
     async def _with_chart(self, run: Run, evidence: Evidence, evaluation: Evaluation) -> Evidence:
         """Search the chart, then reread the ledger, or a write sent meanwhile would seem to bypass Readback."""
         steps = [evidence.history.steps[subject] for subject, outcome in evaluation.results.items() if outcome.needs]
-        credential, writes = self._traffic.credential(run, evidence.patients), evidence.record.writes
-        chart = await self._searches.chart(credential, evidence.patients, evaluation.needs, steps, writes, run.since)
-        if any(step.is_by_api for step in steps):
-            chart.settle, chart.lands_as_draft = (
-                self._config.settle("observe"),
-                self._config.settings.orders_land_as_drafts,
-            )
-            await tool_orders.note_other_runs(self.orders, run, chart)
+        used = servers.of_patients(evidence.patients) or list(self._servers)
+        found = await asyncio.gather(*(self._chart(name, run, evidence, evaluation.needs, steps) for name in used))
+        chart = Chart.of_servers(dict(zip(used, found, strict=True)))
         latest = await self._load(run)
         latest.record.chart = chart
         # A call that began meanwhile may have made what the search shows.
@@ -347,6 +349,26 @@ class Evaluator:
             if step.is_by_api and subject not in evidence.history.steps:
                 evidence.history.steps[subject] = replace(step, reported=None)
         return evidence._replace(record=latest.record)
+
+    async def _chart(self, name: str, run: Run, evidence: Evidence, needs: frozenset[str], steps: list[Step]) -> Chart:
+        """Search one server, and never for a patient whom the run knows on another."""
+        if not (server := self._servers.get(name)):
+            return Chart(is_out_of_reach=True)
+        known, writes = evidence.patients, evidence.record.on(name).writes
+        steps = [
+            replace(
+                step,
+                requested_writes=[one for one in step.requested_writes if servers.may_be_on(name, one.patient, known)],
+            )
+            for step in steps
+        ]
+        credential, patients = self._traffic.credential(run, known, name), servers.only(name, known)
+        chart = await server.searches.chart(credential, patients, needs, steps, writes, run.since)
+        if any(step.is_by_api for step in steps):
+            chart.settle = server.config.settle("observe")
+            chart.lands_as_draft = server.config.settings.orders_land_as_drafts
+            await tool_orders.note_other_runs(server.orders, run, chart)
+        return chart
 
     def _correct(self, run: Run, evidence: Evidence, due: dict[str, Outcome]) -> bool:
         """Correct each held result that the record proves wrong. Return whether there was any."""

@@ -7,6 +7,7 @@ from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.runs.run import Run
+from readback_rules import servers
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import charts
 from readback_rules.conversation.clocks import MAX_SKEW
@@ -25,19 +26,36 @@ class Evidence(NamedTuple):
         return evaluate(list(self.history.steps.values()), sayings, self.patients, self.record, vocabulary)
 
 
-def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHistory, in_traffic: list[str]) -> Evidence:
-    """`run_ids` has an id for each sidecar that saw the run, and `in_traffic` the patients of its FHIR requests."""
+def gather(
+    reader: Reader,
+    run: Run,
+    run_ids: Collection[str],
+    history: RunHistory,
+    in_traffic: list[str],
+    names: Collection[str],
+) -> Evidence:
+    """`run_ids` has an id for each sidecar that saw the run, and `in_traffic` the patients of its FHIR requests.
+
+    `names` are those of the FHIR upstreams.
+    """
     requested = [write for step in history.steps.values() for write in step.requested_writes]
-    sure = [write.patient for write in requested if write.patient and write.is_patient_sure]
-    patients = list(dict.fromkeys([*sure, *in_traffic, *history.patients]))
-    whose_writes = _whose_writes(run, history, patients)
+    known, ids = (
+        [*in_traffic, *history.patients],
+        [write.patient for write in requested if write.patient and write.is_patient_sure],
+    )
+    used = servers.of_patients(known) or names
+    sure = [servers.on(server, one) for one in ids for server in used if servers.may_be_on(server, one, known)]
+    patients = list(dict.fromkeys([*sure, *known]))
+    # A write that names no run may be this one's on any server.
+    ids_written = _whose_writes(run, history, servers.bare(patients))
+    whose_writes = ids_written and [servers.on(server, one) for one in ids_written for server in names]
     is_timed = run.through in ("model", "trace") and not history.has_transcript
     since, traces = run.since - _LOOKBACK, set[str | None]()
     if run.through == "trace" or any(step.is_traced for step in history.steps.values()):
         since, traces = run.since - MAX_SKEW, {*history.traces, run_history.trace_id(run.traceparent)}
     is_named = run.names.is_named
     record = run_history.read_record(reader, run_ids, run.name, is_named, whose_writes, since, is_timed, traces)
-    written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
+    written = [servers.on(sent.server, sent.patient) for sent in record.writes if sent.is_ours and sent.patient]
     patients = list(dict.fromkeys([*patients, *written]))
     if len(patients) > charts.MAX_PATIENTS:
         patients = list(dict.fromkeys(sure + written)) or patients

@@ -26,7 +26,7 @@ from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.registry import RunRegistry
 from readback_proxy.runs.run import CORRECTED, Run, TrackedCall
 from readback_proxy.runs.sightings import Sightings
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
@@ -265,10 +265,12 @@ class Intake:
         if any(tracked.correction for tracked in held):
             await self._ledger.durable()
 
-    def on_transcript(self, names: RunNames, messages: list[Message], model: str, credential: Credential) -> Run:
+    def on_transcript(
+        self, names: RunNames, messages: list[Message], model: str, credential: Credential, server: str
+    ) -> Run:
         """Take in a whole run. Nothing says when it began, so any write of the last hour may be the run's."""
         run = self.runs.find(names, (), "transcript", time.time() - LIFETIME)
-        run.credential = credential if credential.is_needed else None
+        run.credentials = {server: credential} if credential.is_needed else {}
         self.runs.keep_open(run, run.model_info if run.model_info[0] else (model, _hash(Question(messages).system)))
         self._take_messages(run, messages)
         pairs = threads.pairs(messages)
@@ -306,8 +308,10 @@ class Intake:
     def on_traced_text(self, run: Run, text: Text) -> None:
         self._take_text(run, text, is_new=True)
 
-    def on_fhir_read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
-        self._traffic.note(name, patients, headers, target)
+    def on_fhir_read(
+        self, server: str, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str
+    ) -> None:
+        self._traffic.note(server, name, patients, headers, target)
         if run := self.runs.named(name):
             self.runs.touch(run)
 
@@ -318,18 +322,19 @@ class Intake:
     def on_fhir_write(self, exchange: Exchange, arrival: Arrival) -> None:
         """Take in FHIR writes. A note's claims are evaluated when its run ends, and any write may fix a finding."""
         cases = [check.case for check in exchange.checks]
-        self.on_fhir_read(
-            exchange.detail.run, filter(None, (case.patient for case in cases)), arrival.headers, arrival.target
-        )
+        server, patients = exchange.detail.server, filter(None, (case.patient for case in cases))
+        self.on_fhir_read(server, exchange.detail.run, patients, arrival.headers, arrival.target)
         run = self.runs.named(exchange.detail.run)
         for case in (case for case in cases if case.write.resource_type in notes.TYPES):
             written = notes.in_resource(case.write.resource or {})
             unread = [] if written else notes.unread_in(case.write.resource or {})
             if written or unread:
                 names = run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
-                run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
+                run = run or (self.runs.open_for(server, case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})
+                if case.patient in run.patients and (charted := servers.on(server, case.patient)) not in run.charted:
+                    run.charted.append(charted)
                 self.runs.keep_open(run)
                 self._evaluator.report(run, unread)
                 self._take_text(run, Text(written, is_note=True, source=case.write.resource_id or ""))
@@ -428,8 +433,10 @@ class Intake:
                 self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=body))
 
     def _scrubbed(self, run: Run, body: bytes) -> bytes:
-        credential = self._traffic.credential(run, list(run.patients))
-        return without_credentials(credential.scrubbed(body) if credential else body)
+        for server in self._traffic.names:
+            if credential := self._traffic.credential(run, [servers.on(server, one) for one in run.patients], server):
+                body = credential.scrubbed(body)
+        return without_credentials(body)
 
 
 def _hash(prompt: str) -> str:

@@ -6,7 +6,7 @@ Overload policy: past `CAPACITY` runs or patients, the one seen longest ago is f
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from multidict import CIMultiDict
@@ -14,6 +14,7 @@ from multidict import CIMultiDict
 from readback_proxy.base import overload
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.runs.run import MAX_PATIENTS, Run
+from readback_rules import servers
 from readback_rules.bounded_map import BoundedMap
 
 CAPACITY = 2000
@@ -30,8 +31,10 @@ class _Request(NamedTuple):
 
 
 class RecentTraffic:
-    def __init__(self) -> None:
-        self._runs: BoundedMap[str, _Request] = BoundedMap(CAPACITY, _count_overload)
+    def __init__(self, names: Sequence[str]) -> None:
+        """`names` are those of the FHIR upstreams. Patients are kept under the names that the ledger gives them."""
+        self.names = names
+        self._runs: BoundedMap[tuple[str, str], _Request] = BoundedMap(CAPACITY, _count_overload)
         self._patients: BoundedMap[str, _Request] = BoundedMap(CAPACITY, _count_overload)
         # When a write last began, by its run's name and by its patient, and under `_ANY_WRITE` and `_NO_PATIENT`.
         self._written_at: BoundedMap[str, float] = BoundedMap(10 * CAPACITY)
@@ -46,26 +49,41 @@ class RecentTraffic:
         keys = [run.name, *run.patients, _NO_PATIENT if self.patients_of(run) else _ANY_WRITE]
         return since < self._began or any(self._written_at.get(key, 0) >= since for key in keys)
 
-    def note(self, run: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
-        earlier = self._runs.get(run) if run else None
+    def note(
+        self, server: str, run: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str
+    ) -> None:
+        earlier = self._runs.get((server, run)) if run else None
         seen = _Request(time.monotonic(), headers, target, earlier.patients if earlier else {})
         if run:
-            self._runs[run] = seen
-        for patient in patients:
+            self._runs[server, run] = seen
+        for patient in (servers.on(server, one) for one in patients):
             self._patients[patient] = seen
             if len(seen.patients) < MAX_PATIENTS:
                 seen.patients[patient] = None
 
     def patients_of(self, run: Run) -> list[str]:
         """Return the run's patients. An id in a call may be a record number, so it counts only once FHIR saw it."""
-        named = (patient for patient, is_sure in run.patients.items() if is_sure or patient in self._patients)
-        return list(dict.fromkeys([*named, *(own.patients if (own := self._runs.get(run.name)) else ())]))
+        own = {server: seen.patients for server in self.names if (seen := self._runs.get((server, run.name)))}
+        known = [*(patient for patients in own.values() for patient in patients), *run.charted]
+        used = [*own, *servers.of_patients(run.charted)]
+        named = (
+            one for patient, is_sure in run.patients.items() for one in self._meant(run, patient, is_sure, known, used)
+        )
+        return list(dict.fromkeys([*named, *known]))
 
-    def credential(self, run: Run, patients: list[str]) -> Credential | None:
-        """Return the run's own credential, or else the last that was used for one of its patients."""
-        if (seen := self._runs.get(run.name)) is None and run.credential:
-            return run.credential
-        seen = seen or next((self._patients[patient] for patient in patients if patient in self._patients), None)
+    def _meant(self, run: Run, patient: str, is_sure: bool, known: list[str], used: list[str]) -> list[str]:
+        """Return whom an id in a conversation may mean: on the servers where the run, or else anyone, asked for it."""
+        possible = [servers.on(server, patient) for server in used or self.names]
+        seen = [one for one in possible if one in self._patients]
+        recent = [one for one in seen if self._patients[one].at >= run.began]
+        return [one for one in possible if one in known] or recent or seen or possible * is_sure
+
+    def credential(self, run: Run, patients: list[str], server: str) -> Credential | None:
+        """Return the run's own credential for a server, or else the last used there for one of its patients."""
+        if (seen := self._runs.get((server, run.name))) is None and server in run.credentials:
+            return run.credentials[server]
+        theirs = (servers.on(server, patient) for patient in servers.only(server, patients))
+        seen = seen or next((self._patients[patient] for patient in theirs if patient in self._patients), None)
         return seen and Credential.of_caller(seen.headers, seen.target)
 
     def for_patient(self, patient: str) -> Credential | None:
@@ -74,7 +92,7 @@ class RecentTraffic:
 
     def forget(self, patient: str) -> None:
         self._patients.pop(patient, None)
-        self._written_at.pop(patient, None)
+        self._written_at.pop(servers.split(patient)[1], None)
         for seen in self._runs.values():
             seen.patients.pop(patient, None)
 
@@ -84,5 +102,5 @@ class RecentTraffic:
                 traffic.popitem(last=False)
 
 
-def _count_overload(_key: str, dropped: _Request) -> None:
+def _count_overload(_key: object, dropped: _Request) -> None:
     overload.count("sightings", time.monotonic() - dropped.at < _IN_USE)

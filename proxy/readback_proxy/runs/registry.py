@@ -22,6 +22,7 @@ from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.run import Correction, Run
+from readback_rules import servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.threads import hearing
 from readback_rules.conversation.unread import Unread
@@ -90,8 +91,9 @@ class RunRegistry:
         """Return a run, from the ledger if it is not in memory, or None if the ledger no longer has it."""
         return self._all.get(run_id) or await self._restore(run_id)
 
-    def open_for(self, patient: str) -> Run | None:
-        return next((run for run in reversed(self._open.values()) if patient in run.patients), None)
+    def open_for(self, server: str, patient: str) -> Run | None:
+        about = (run for run in reversed(self._open.values()) if patient in run.patients)
+        return next((run for run in about if servers.on(server, patient) in self._traffic.patients_of(run)), None)
 
     def owed(self, answer: str) -> Run | None:
         """Return the run that waits for the background answer with this id."""
@@ -117,7 +119,7 @@ class RunRegistry:
         if not run.is_open or model_info not in (None, run.model_info):
             run.is_open, run.model_info = True, model_info or run.model_info
             self._open[run.id] = run
-            self._ledger.append(run.opened())
+            self._evaluator.of_talk.append(run.opened())
 
     def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
         if self._open.pop(run.id, None):
@@ -191,7 +193,10 @@ class RunRegistry:
         run = Run.of(opened, detail)
         run.count, run.unread = history.count, history.left_unread
         run.seen |= history.spans_of_texts
-        run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(history.patients, True))
+        run.mention(
+            dict.fromkeys(servers.bare(detail.patients), False) | dict.fromkeys(servers.bare(history.patients), True)
+        )
+        run.charted = history.patients
         for subject, step in history.steps.items():
             tracked = run.track(history.keys[subject], step)
             if subject not in history.weights | history.referred:

@@ -58,7 +58,8 @@ class Run:
     traceparent: str | None = None  # the agent's span, as its latest traffic gave it
     model_access: ModelAccess | None = None  # only with `claims_by_agent_model`
     patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
-    credential: Credential | None = None  # the one with which its transcript was submitted
+    charted: list[str] = field(default_factory=list)  # its patients whose server is known from a note or the ledger
+    credentials: dict[str, Credential] = field(default_factory=dict)  # with which its transcript came, by server
     calls: list[TrackedCall] = field(default_factory=list)  # those in the ledger
     unrecorded: list[TrackedCall] = field(default_factory=list)  # those that may yet turn out to have made a write
     last_words: tuple[TrackedCall, Text] | None = None  # its final message, if that call never gets a result

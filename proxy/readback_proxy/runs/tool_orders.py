@@ -37,12 +37,13 @@ async def record(
     settled = {subject for subject, outcome in due.items() if outcome.weight}
     # On its own, a sidecar takes a call that it finds only in a history for an example in the prompt.
     real = (one for one in evaluation.placements if one.step.is_witnessed or record.is_partial)
-    placements = [one for one in real if one.step.subject in settled]
     charts, agent = orders.follower.charts, (run.names.unlisted or run.names.who)[0]
+    placements = [one for one in real if one.step.subject in settled and one.server == charts.server]
     sender = OrderDetail(description="", upstream=charts.base.url, run=run.name, sender=agent)
+    is_searched = record.chart and record.chart.on(charts.server).was_searched
     if credential and credential.is_needed:
         sender.caller = caller_of(credential)
-        if credential is run.credential and placements and record.chart and record.chart.was_searched:
+        if credential is run.credentials.get(charts.server) and placements and is_searched:
             charts.callers.note(agent, run.name, filter(None, (one.patient for one in placements)), credential)
 
     def finish(event: Ordered) -> Ordered:
@@ -52,9 +53,7 @@ async def record(
 
     cards = _cards(run, history)
     with_senders = [(one, replace(sender, card=f"{cards[one.step.subject]} {one.place}")) for one in placements]
-    if is_recorded := await orders.record(with_senders, finish, mark):
-        orders.awaited.forget(settled)
-    return is_recorded
+    return await orders.record(with_senders, finish, mark)
 
 
 def _cards(run: Run, history: RunHistory) -> dict[str, str]:

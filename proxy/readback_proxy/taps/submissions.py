@@ -93,7 +93,9 @@ class Submissions:
         if isinstance(content, dict) and (prompt := words(content.get("system"))):
             messages.insert(0, Message("system", prompt))
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
-        run = self._intake.on_transcript(names, messages, text(content, "model") or "", credential)
+        run = self._intake.on_transcript(
+            names, messages, text(content, "model") or "", credential, self._config.settings.server
+        )
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_TIMEOUT if (run.texts or run.undecided) and self._ledger.healthy else 0):
                 await run.is_recorded.wait()

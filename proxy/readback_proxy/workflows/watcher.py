@@ -40,7 +40,7 @@ _HURRY_TIMEOUT = 0.25
 _MAX_PATIENTS, _MAX_RUNS_PER_PATIENT = 1000, 50  # how many runs with a broken rule are remembered
 _RETRY_DELAY = 1.0  # seconds until a run that waits for a verdict is tried again
 
-LookUp = Callable[[str | None, list[str]], Awaitable[dict[str, bool | None]]]
+LookUp = Callable[[str, str | None, list[str]], Awaitable[dict[str, bool | None]]]  # by server and patient
 
 log = logging.getLogger("readback.rules")
 
@@ -213,7 +213,7 @@ class RuleWatcher:
         with _logging_bugs("the rules could not be evaluated on a write", write=step.id):
             find_references = partial(references.to_look_up, needs.packs, step, time_limit)
             if needs.looks_up and (wanted := await in_thread(find_references)):
-                step.found = await look_up(next(iter(step.patients), None), wanted)
+                step.found = await look_up(step.server, next(iter(step.patients), None), wanted)
                 detail = FollowedDetail(patients=step.patients, found=step.found)
                 events.append(Followed(subject=step.id, detail=detail))
             events += await in_thread(evaluate)

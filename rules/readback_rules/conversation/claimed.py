@@ -4,8 +4,10 @@ A false claim pages only on a fact: a write that failed, an order id that the re
 names a known drug or test which is nowhere in a chart that was read whole. Any other is a warning.
 """
 
+import functools
 from collections.abc import Sequence
 
+from readback_rules import servers
 from readback_rules.changes import words
 from readback_rules.claims import chart, names
 from readback_rules.claims.chart import Item, Origin
@@ -42,9 +44,13 @@ class ClaimEvaluation:
         placed: Sequence[Placement] = (),
     ) -> None:
         """`misled` are the calls whose results were false, and reached the model so."""
-        self._record, self._patients, self._vocabulary = record, patients, vocabulary
+        self._record, self._patients, self._vocabulary = record, servers.bare(patients), vocabulary
+        self._on = functools.cache(record.on)
+        self._server_of: dict[Item, str | None] = {}
         self._writes = {
-            sent.id: sent for sent in record.writes if sent.is_ours or not patients or sent.patient in patients
+            sent.id: sent
+            for sent in record.writes
+            if sent.is_ours or not patients or servers.on(sent.server, sent.patient or "") in patients
         }
         self._joined = {sent.id for join in joins for sent in join.writes}
         # A claim that only repeats an earlier misreport does not page again.
@@ -58,12 +64,14 @@ class ClaimEvaluation:
             self._add_write(sent)
         for join in joins:
             self._add_call(join, is_misled=join.step.subject in misled)
-        touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
+        stored = (sent for sent in self._writes.values() if sent.is_stored)
+        touched = {(sent.server, f"{sent.resource_type}/{sent.resource_id}") for sent in stored}
         for one in placed:
-            touched |= self._add_placement(one, is_misled=one.step.subject in misled)
-        for resource in record.chart.resources if record.chart else ():
-            if key_of(resource) not in touched:
-                self._add(resource, "chart")
+            touched |= {(one.server, key) for key in self._add_placement(one, is_misled=one.step.subject in misled)}
+        for server, held in (record.chart.by_server or {"": record.chart}).items() if record.chart else ():
+            for resource in held.resources:
+                if (server, key_of(resource)) not in touched:
+                    self._add(resource, "chart", server=server)
 
     def evaluate(self, saying: Saying) -> list[Outcome]:
         if any(sent.verdict is None for sent in self._writes.values()):
@@ -153,7 +161,7 @@ class ClaimEvaluation:
         violation = self._violation(saying, claim, _KINDS[claim.stance], severity, why)
         if item := ruling.item:
             violation.patient = patient_of(item.resource) or violation.patient
-            violation.writes = (sent.id,) if sent else ()
+            violation.writes, violation.server = (sent.id,) if sent else (), self._server_of[item]
             if earlier := self._earlier.get(item.write):
                 violation.severity, violation.repeats = "info", earlier
         return Outcome("contradicted", violation)
@@ -191,7 +199,12 @@ class ClaimEvaluation:
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
         is_watched = self._record.is_watched and not self._by_api  # Such a call may place more than it names.
-        if not (item and is_watched and claim.force == "own" and self._record.went_round(item.resource)):
+        if not (
+            item
+            and is_watched
+            and claim.force == "own"
+            and self._on(self._server_of[item] or "").went_round(item.resource)
+        ):
             return None
         said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy."
         if self._record.is_partial:
@@ -242,18 +255,19 @@ class ClaimEvaluation:
         call, has_failed = one.step.subject, one.step.reported == "error"
         if is_misled:
             self._earlier[call] = call
+        add = functools.partial(self._add, server=one.server)
         meant = one.requested.resource | {"subject": {"reference": next(iter(one.patients), None)}}
         if one.is_new and (one.fate == "altered" or (not one.held and (is_misled or has_failed))):
-            self._add(meant, "lost", call)
+            add(meant, "lost", call)
         elif one.fate in ("unseen", "unknown") and one.is_new:
-            self._add(meant, "doubted", call, action="create")
+            add(meant, "doubted", call, action="create")
         elif one.is_edited:
-            self._add(meant, "stored", call, action="create")
+            add(meant, "stored", call, action="create")
         if one.held and not one.is_astray:
             action: Action = "create" if one.is_new else "update"
-            self._add(one.held, "stored", call, action=action, is_pended=one.is_pended)
+            add(one.held, "stored", call, action=action, is_pended=one.is_pended)
         elif one.target:
-            self._add(one.target, "chart", call)
+            add(one.target, "chart", call)
         return {key_of(held)} if (held := one.held or one.target) else set()
 
     def _add_write(self, sent: Sent) -> None:
@@ -273,8 +287,11 @@ class ClaimEvaluation:
         sent: Sent | None = None,
         action: Action | None = None,
         is_pended: bool = False,
+        server: str | None = None,
     ) -> None:
-        resource = self._record.chart.with_its_drug(resource) if self._record.chart else resource
+        server = sent.server if sent else server
+        held = self._on(server or "").chart or Chart()
+        resource = held.with_its_drug(resource)
         action = sent.action if sent else action
         if sent and action == "update" and sent.before is None and resource.get("status") == "active":
             action = "create"  # under an id of the agent's choosing
@@ -282,7 +299,8 @@ class ClaimEvaluation:
             resource = {"id": sent.resource_id} | resource
         if item := chart.item(resource, origin, self._vocabulary, write, action):
             item.patient = item.patient or (sent.patient if sent else None)
-            item.is_stale = origin == "chart" and key_of(resource) in (self._record.chart or Chart()).stale
+            item.is_stale = origin == "chart" and key_of(resource) in held.stale
             if is_pended:
                 item.state, item.is_pended, item.is_history = "draft", True, False
             self._items.append(item)
+            self._server_of[item] = server

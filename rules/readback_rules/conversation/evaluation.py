@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from readback_rules import servers
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, clocks, joining, placements, told
 from readback_rules.conversation.joining import Join
@@ -34,27 +35,83 @@ class Evaluation(NamedTuple):
 def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Evaluation:
+    """`patients` are named as the ledger names them, and so say which servers the run used."""
     matcher = Matcher(vocabulary)
     steps = clocks.aligned(steps, record.writes, matcher)
     by_api = [step for step in steps if step.is_by_api and record.is_watched]
-    joins = joining.join([step for step in steps if step not in by_api], patients, record, matcher)
-    placed = placements.find(by_api, patients, record, record.chart, matcher) if by_api and record.chart else []
+    joins = joining.join([step for step in steps if step not in by_api], servers.bare(patients), record, matcher)
+    placed = _placed(by_api, patients, record, matcher) if by_api else []
     joined = [(sent.id, join.step.subject) for join in joins if join.is_certain for sent in join.writes]
     ours = dict(joined)
     for sent in record.writes:
         sent.is_ours |= sent.id in ours
     by_call = {step: list[Outcome]() for step in steps if step.reported}
     for join in joins:
-        by_call[join.step].append(told.evaluate(join, record, matcher))
+        by_call[join.step].append(_of_join(join, patients, record, matcher))
     for one in placed:
-        by_call[one.step].append(told.evaluate_placement(one))
+        by_call[one.step].append(_found_on(one.server, told.evaluate_placement(one)))
     for step in (step for step in by_api if step.reported and record.chart is None):
         by_call[step] += [Outcome(None, needs=types_of(requested)) for requested in step.requested_writes]
     results = {step.subject: _of_all(step, outcomes) for step, outcomes in by_call.items()}
     claims = _of_claims(sayings, joins, placed, results, patients, record, vocabulary) if sayings else {}
     if unread := frozenset().union(*(results[step.subject].needs for step in by_api if step.reported)):
         claims = {subject: Outcome(None, needs=unread | one.needs) for subject, one in claims.items()}
+    for outcome in (*results.values(), *claims.values()):
+        _name_its_server(outcome.violation, patients)
     return Evaluation(results, claims, joined, _in_question(joins, results), placed)
+
+
+def _servers_for(patient: str | None, patients: list[str]) -> list[str]:
+    return [server for server in servers.of_patients(patients) or [""] if servers.may_be_on(server, patient, patients)]
+
+
+def _of_join(join: Join, patients: list[str], record: Record, matcher: Matcher) -> Outcome:
+    """A call is held against the server that it wrote to. If it wrote to none, any of the run's may bear it out."""
+    if join.writes:
+        server = max(reversed(join.writes), key=lambda sent: sent.is_stored).server
+        return _found_on(server, told.evaluate(join, record.on(server), matcher))
+    records = {server: record.on(server) for server in _servers_for(join.requested.patient, patients)}
+    # That a chart never had an order does not bear out its deletion from another.
+    likely = [server for server, its in records.items() if records.keys() - {server} and _may_hold(its, join, matcher)]
+    outcomes = {server: told.evaluate(join, records[server], matcher) for server in likely or records}
+    server = max(outcomes, key=lambda server: _rank(outcomes[server]))
+    return _found_on(server if len(outcomes) == 1 else None, outcomes[server])
+
+
+def _may_hold(record: Record, join: Join, matcher: Matcher) -> bool:
+    chart = record.chart
+    return bool(
+        chart and (chart.is_out_of_reach or any(matcher.is_about(join.requested, one) for one in chart.resources))
+    )
+
+
+def _placed(steps: list[Step], patients: list[str], record: Record, matcher: Matcher) -> list[Placement]:
+    """Look for each order on every server that it may be on, and keep the one that shows most of it."""
+    found: dict[tuple[Step, int], list[Placement]] = {}
+    for server in _servers_for(None, patients):
+        if (its := record.on(server)).chart:
+            for one in placements.find(steps, servers.only(server, patients), its, its.chart, matcher):
+                if servers.may_be_on(server, one.requested.patient, patients):
+                    one.server = server
+                    found.setdefault((one.step, one.place), []).append(one)
+    return [max(alike, key=_shown) if alike[1:] else alike[0] for alike in found.values()]
+
+
+def _shown(one: Placement) -> tuple[bool, tuple[int, bool, bool, bool]]:
+    return bool(one.held or one.target or one.fate == "unknown"), _rank(told.evaluate_placement(one))
+
+
+def _found_on(server: str | None, outcome: Outcome) -> Outcome:
+    if outcome.violation:
+        outcome.violation.server = server
+    return outcome
+
+
+def _name_its_server(violation: Violation | None, patients: list[str]) -> None:
+    """If the run had a patient of that id on several servers, and nothing says which is meant, name none of them."""
+    if violation and violation.patient:
+        [server, *more] = _servers_for(violation.patient, patients) if violation.server is None else [violation.server]
+        violation.patient = None if more else servers.on(server, violation.patient)
 
 
 def _of_claims(
@@ -70,8 +127,9 @@ def _of_claims(
     uncorrected = {join.step.subject for join in joins if not join.step.is_corrected}
     uncorrected |= {one.step.subject for one in placed}
     misled = {call for call in uncorrected if results[call].weight == "contradicted"}
-    written_for = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
-    patients = list(dict.fromkeys([*patients, *written_for, *(name for one in placed for name in one.patients)]))
+    written_for = [servers.on(sent.server, sent.patient) for sent in record.writes if sent.is_ours and sent.patient]
+    placed_for = [servers.on(one.server, name) for one in placed for name in one.patients]
+    patients = list(dict.fromkeys([*patients, *written_for, *placed_for]))
     judge = claimed.ClaimEvaluation(record, joins, misled, patients, vocabulary, placed)
     is_early, claims = any(outcome.weight is None for outcome in results.values()), {}
     for saying in sayings:

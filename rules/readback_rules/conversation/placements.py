@@ -49,6 +49,7 @@ class Placement(Struct, kw_only=True, eq=False):
 
     step: Step
     place: int  # among the call's orders
+    server: str = ""
     requested: RequestedWrite
     patients: list[str]  # whose chart it may be in
     is_patient_sure: bool

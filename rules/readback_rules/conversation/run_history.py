@@ -4,7 +4,9 @@ import functools
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from readback_rules import servers
 from readback_rules.changes import patches
 from readback_rules.conversation import calls
 from readback_rules.conversation.calls import STOPPED, Purpose, RequestedWrite
@@ -73,7 +75,8 @@ class Sent(Struct, kw_only=True, eq=False, dict=True):
     patch: Any = None
     before: Resource | None = None
     stored: Resource | None = None
-    patient: str | None = None
+    server: str = ""  # the name of its FHIR upstream
+    patient: str | None = None  # as that server knows them
     run: str | None = None  # the name that its request gave; a trace id is none
     trace: str | None = None  # the id in its request's `traceparent`
     call: str | None = None  # the one that it has been joined to
@@ -134,6 +137,26 @@ class Chart(Struct, kw_only=True):
     settle: float = 0.0
     lands_as_draft: bool = False  # every new order waits for a signature
 
+    by_server: dict[str, "Chart"] = {}  # if the run used a server with a name; the rest then only says what is unread
+
+    @classmethod
+    def of_servers(cls, charts: dict[str, "Chart"]) -> "Chart":
+        if list(charts) == [""]:
+            return charts[""]
+        whole = cls(by_server=charts)
+        for server, chart in charts.items():
+            whole.unread |= {name: f"{why} (on {server})" if server else why for name, why in chart.unread.items()}
+            whole.was_searched |= chart.was_searched
+            whole.lacks_drugs |= chart.lacks_drugs
+            whole.is_out_of_reach |= chart.is_out_of_reach
+        return whole
+
+    def on(self, server: str) -> "Chart":
+        """Return one server's part. What is unread on any server may be anywhere, so it counts as unread on each."""
+        if not (self.by_server or server):
+            return self
+        return replace(self.by_server.get(server) or Chart(is_out_of_reach=True), unread=self.unread)
+
     def with_its_drug(self, order: Resource) -> Resource:
         drug = self.drugs.get(drug_of(order) or "")
         return {**order, "medicationCodeableConcept": drug.get("code")} if drug else order
@@ -147,13 +170,19 @@ def drug_of(resource: Resource) -> str | None:
 class Record(Struct, kw_only=True):
     writes: list[Sent] = []
     others: list[Sent] = []  # those of that time which are known to be other runs'
-    passed: set[str] = set()  # what any run stored through the proxy in that time, as `Type/id`
+    passed: set[str] = set()  # what any run stored through the proxy in that time, as `[SERVER/]Type/id`
     concurrent_calls: list[Step] = []  # other runs' calls of that time, and this run's that are not in the ledger
     is_crowded: bool = False  # more writes passed in that time than were looked at
     is_watched: bool = True  # False offline, where no proxy stood between agent and server
     is_partial: bool = False  # other sidecars may have writes of that time, which are not among these
     corrects: bool = False  # a result may be replaced by what is concluded from this
     chart: Chart | None = None  # None until it is read
+
+    def on(self, server: str) -> "Record":
+        """Return what one server holds and was sent."""
+        writes, others = ([sent for sent in some if sent.server == server] for some in (self.writes, self.others))
+        passed = set(servers.only(server, self.passed))
+        return replace(self, writes=writes, others=others, passed=passed, chart=self.chart and self.chart.on(server))
 
     def went_round(self, resource: Resource) -> bool:
         """Whether something in the chart was written during the run, and not through the proxy."""
@@ -169,6 +198,7 @@ class Violation(Struct, kw_only=True):
     summary: str
     resource: Resource  # what it is about, as near as is known
     patient: str | None = None
+    server: str | None = None  # whose patient that is, where a write or a chart shows it
     writes: tuple[str, ...] = ()
     repeats: str | None = None  # a finding, or a call whose result has one
     mended: str = ""  # why it is resolved from the start

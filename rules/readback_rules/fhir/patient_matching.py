@@ -29,6 +29,8 @@ class PatientQuery(NamedTuple):
     numbers: Sequence[Identifier] = ()  # an empty value means that the patient has no identifier in that system
     also: Sequence[str] = ()  # more texts to search for, such as a name
     on_server: Sequence[PatientRef] | None = None  # the server's matches, which may be several; None without an answer
+    server: str = ""  # the name of the patient's FHIR upstream
+    url: str = ""  # its URL, in a fleet whose sidecars give that name to several
 
 
 class IdentifierIndex:

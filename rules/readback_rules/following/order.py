@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import Difference, Entry, Milestone, OrderDetail, OrderOutcome, Raised
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource
@@ -52,6 +52,13 @@ class FollowedOrder(Struct, kw_only=True):
     @property
     def patient(self) -> str | None:
         return next(iter(self.detail.patients), None)
+
+    def make_local(self) -> str:
+        """Name its patients as its server does, and return that server's name."""
+        server = servers.of_detail(self.detail)
+        for detail in (self.detail, self.first.detail, self.latest.detail, *(f.raised.detail for f in self.findings)):
+            servers.make_local(server, detail)
+        return server
 
     @property
     def key(self) -> str | None:

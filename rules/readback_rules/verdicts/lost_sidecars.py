@@ -11,7 +11,7 @@ def is_gap_lost(gap_end: Head, stored: int, pruned_to: Head | None, is_retired: 
     return gap_end.sequence > stored and (is_retired or is_pruned)
 
 
-def presumed_verdict(write: Intended, age: float) -> Judged:
+def presumed_verdict(write: Intended, age: float, reason: str = _REASON) -> Judged:
     """Return the verdict that stands for a write until its sidecar comes back with the real one."""
     what = write.detail or WriteDetail(resource_type="", description="")
     return Judged(
@@ -25,5 +25,7 @@ def presumed_verdict(write: Intended, age: float) -> Judged:
         presumed=True,
         agent=write.agent,
         agent_version=write.agent_version,
-        detail=VerdictDetail(patients=what.patients, reason=_REASON, description=what.description, run=what.run),
+        detail=VerdictDetail(
+            patients=what.patients, server=what.server, reason=reason, description=what.description, run=what.run
+        ),
     )

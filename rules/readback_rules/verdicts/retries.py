@@ -65,6 +65,7 @@ class Attempt(Struct, kw_only=True):
     was_denied: bool = False  # Readback turned the server's success into a 424.
     verdict: Verdict | None = None  # the verdict of its own check
     found: str | None = None  # the id of what that check found
+    urls: tuple[str, ...] = ()  # of its server, as Redis has it
 
     @property
     def may_be_stored(self) -> bool:

@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from readback_rules import servers
 from readback_rules.changes import patches, words
 from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir.bodies import Resource, dicts, text
@@ -27,7 +28,7 @@ class RunStep:
     resource_type: str
     id: str = ""
     at: float = 0
-    patients: tuple[str, ...] = ()
+    patients: tuple[str, ...] = ()  # as the ledger names them
     action: str = ""
     resource: Resource = field(default_factory=dict)  # as the record holds it, or else as it was sent
     sent: Resource | None = None
@@ -38,6 +39,7 @@ class RunStep:
     why: str = ""  # the reason for a rejection
     patched_status: str | None = None
     failures: list[str] = field(default_factory=list)  # the expressions that failed on this step, once for each failure
+    server: str = ""
     _selections: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
@@ -62,7 +64,11 @@ class RunStep:
     @property
     def key(self) -> str | None:
         """The `Type/id` of the resource that this step stored."""
-        return key_of(self.resource) if self.fate == "stored" and self.resource.get("id") else None
+        return (
+            servers.on(self.server, key_of(self.resource))
+            if self.fate == "stored" and self.resource.get("id")
+            else None
+        )
 
     def with_resource_of(self, later: "RunStep") -> "RunStep":
         return replace(self, resource=later.resource, found=self.found | later.found, _selections={})
@@ -140,7 +146,8 @@ def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> RunStep:
         resource_type=sent.resource_type,
         id=sent.id,
         at=sent.at,
-        patients=(patient,) if patient else (),
+        server=sent.server,
+        patients=(servers.on(sent.server, patient),) if patient else (),
         action=sent.action,
         resource=address | resource,
         sent=sent.resource,
@@ -152,13 +159,15 @@ def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> RunStep:
     )
 
 
-def of_read(resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0) -> RunStep:
+def of_read(
+    resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0, server: str = ""
+) -> RunStep:
     """Build the step for a read. `answer` is None if the response was not stored."""
     results: list[Resource] = []
     for resource in dicts(answer):
         results += entries_of(resource) if resource.get("resourceType") == "Bundle" else [resource]
-    named = tuple(dict.fromkeys([*patients, *filter(None, map(patient_of, results))]))
-    return RunStep("read", resource_type, name, at, named, results=None if answer is None else results)
+    named = tuple(dict.fromkeys([*patients, *(servers.on(server, one) for one in map(patient_of, results) if one)]))
+    return RunStep("read", resource_type, name, at, named, results=None if answer is None else results, server=server)
 
 
 def of_resource(fate: Fate, resource: Resource, action: str, before: Resource | None = None) -> RunStep:

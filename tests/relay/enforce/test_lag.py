@@ -66,7 +66,7 @@ async def test_quick_writes_do_not_count_while_an_earlier_one_has_not_shown(star
     await until(lambda: len(ehr.reads) > 2)
     for mg in range(10, 15):
         await proxy.fhir(CREATE, order(mg))
-    await until(lambda: proxy.sidecar.services.checker.pending == 1)
+    await until(lambda: proxy.sidecar.services.servers[""].checker.pending == 1)
     assert proxy.sidecar.config.profile.read.writes == 0
     ehr.on_read = None
     await proxy.idle()

@@ -36,7 +36,7 @@ async def hang_up_in_the_hold(proxy, ehr, request=CREATE, body=None, headers=Non
     sending = asyncio.create_task(proxy.fhir(request, body or order(), headers))
     await until(lambda: len(ehr.reads) > seen)
     sending.cancel()
-    await until(lambda: not proxy.sidecar.relay.in_flight)
+    await until(lambda: not proxy.sidecar.relays[0].in_flight)
     gone.set()
 
 
@@ -80,13 +80,13 @@ async def test_a_success_that_cannot_be_checked_answers_for_its_retry(proxy, ehr
 
 async def test_a_retry_waits_for_an_original_that_the_server_still_has(proxy, ehr):
     async def slow(request):
-        await until(lambda: proxy.sidecar.relay.in_flight == 2)
+        await until(lambda: proxy.sidecar.relays[0].in_flight == 2)
 
     ehr.on_write = slow
     first = asyncio.create_task(proxy.fhir(CREATE, order()))
     await until(lambda: ehr.writes)
     first.cancel()
-    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
+    await until(lambda: not any(c.transport for c in proxy.sidecar.listeners[0].server.connections))
     assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
 
 

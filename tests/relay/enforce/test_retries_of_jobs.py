@@ -17,7 +17,7 @@ async def hang_up_while_the_job_runs(proxy, ehr):
     sending = asyncio.create_task(proxy.fhir(CREATE, order(), LATER))
     await until(lambda: "job/1" in ehr.reads)
     sending.cancel()
-    await until(lambda: not proxy.sidecar.relay.in_flight)
+    await until(lambda: not proxy.sidecar.relays[0].in_flight)
 
 
 @pytest.mark.parametrize(("refusal", "verdict"), [(None, "confirmed"), ("422", "rejected")])

@@ -41,7 +41,7 @@ async def running(handler, folder, **settings):
 
     def start_work(stack, config, services, *_):
         config.start(services.ledger.append)
-        services.checker.has_resumed.set()
+        services.servers[""].checker.has_resumed.set()
         process.begin(stack, services.follower.resume)
 
     async def send(method, path, resource, headers):

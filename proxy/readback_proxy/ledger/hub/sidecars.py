@@ -3,7 +3,7 @@
 Times that are whole numbers are milliseconds by Redis's clock, which all sidecars and hubs share.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -46,6 +46,11 @@ class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
     host: _Name = ""
     agent: _Name = ""
     version: _Name = ""
+    servers: dict[str, tuple[str, ...]] = {}  # every URL of each of its FHIR upstreams, by name
+
+    def differs(self, server: str, urls: Collection[str]) -> bool:
+        """Whether this sidecar gives that name to another server than the one with these URLs."""
+        return bool(urls and (own := self.servers.get(server)) and set(own).isdisjoint(urls))
 
 
 _heartbeats = msgspec.json.Decoder(Heartbeat)
@@ -102,6 +107,28 @@ def heard(reader: Reader, latest: int) -> int:
 
 def named(reader: Reader, origins: Collection[str]) -> dict[str, SidecarRecord]:
     return _where(reader, f"origin {reader.sql.in_list}", json_list(origins))
+
+
+class WithAnotherServer(Container[str]):
+    """The sidecars that mean another server by a name than the one with these URLs. Each is looked up once."""
+
+    def __init__(self, reader: Reader, server: str, urls: Collection[str]) -> None:
+        self._reader, self._server, self._urls = reader, server, urls
+        self._known: dict[str, bool] = {}
+
+    @classmethod
+    def than(cls, origin: str, reader: Reader, server: str) -> "WithAnotherServer":
+        return cls(reader, server, urls_of(reader, origin, server))
+
+    def __contains__(self, origin: object) -> bool:
+        if (name := str(origin)) not in self._known:
+            found = named(self._reader, [name]).values()
+            self._known[name] = any(one.heartbeat.differs(self._server, self._urls) for one in found)
+        return self._known[name]
+
+
+def urls_of(reader: Reader, origin: str, server: str) -> list[str]:
+    return [url for one in named(reader, [origin]).values() for url in one.heartbeat.servers.get(server, ())]
 
 
 def gaps(reader: Reader) -> dict[str, MissingEvents]:

@@ -8,6 +8,7 @@ import contextlib
 from typing import NamedTuple
 
 from readback_proxy.ledger.maintenance.patient_survey import Survey
+from readback_proxy.ledger.maintenance.patients_server import narrowed
 from readback_proxy.ledger.queries.views import of_type
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
@@ -29,7 +30,7 @@ class Traces(NamedTuple):
 
 def traces(reader: Reader, wanted: PatientQuery) -> Traces:
     """Raise ValueError if `wanted` could be either of two patients."""
-    survey = Survey(reader)
+    survey = Survey(reader := narrowed(reader, wanted))
     person = PatientMatcher(survey.register, wanted)
     own, whose = _attribute(reader, survey, person)
     mentions = PatientTextSearch(person.patient, person.numbers, person.values, wanted.also, _resources(reader, own))

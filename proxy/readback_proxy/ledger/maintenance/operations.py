@@ -23,7 +23,7 @@ from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import UNSETTLED, Asked, Cut, Erased, Head, ReasonDetail, Rekeyed, Reviewed, exchange_of
 from readback_rules.fhir.patient_matching import PatientQuery
 from readback_rules.fhir.patient_refs import PatientRef
@@ -100,7 +100,7 @@ class Maintenance:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in to_resolve), *erased, *asked)
                     self._ledger.unredacted.erase(found.subjects)
-                    self._on_erased(found.patient or "", found.subjects)
+                    self._on_erased(servers.on(wanted.server, found.patient or ""), found.subjects)
                     if self._drop_mentions:
                         self._drop_mentions(found.mentions.may_name_the_patient)
             if not dry_run:

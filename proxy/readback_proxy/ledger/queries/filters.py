@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 from readback_proxy.ledger.queries import order_views, run_views, views
 from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_rules import servers
 from readback_rules.events import Kind, OrderOutcome, OrderSource, Severity, State, Verdict
 
 
@@ -22,7 +23,7 @@ class Listing(NamedTuple):
                 raise ValueError(f"there is no filter {name!r}; use {', '.join(['run', 'patient', *self.choices])}")
             if self.choices[name] and value not in self.choices[name]:
                 raise ValueError(f"{name} must be one of {', '.join(self.choices[name])}")
-        return Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}", tuple(given.items()))
+        return Filter(run, patient and servers.as_typed(patient), tuple(given.items()))
 
 
 WRITES = Listing({"verdict": (*get_args(Verdict), "pending")}, Reader.writes, views.writes)

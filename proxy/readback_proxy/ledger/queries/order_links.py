@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import Reader
+from readback_rules import servers
 from readback_rules.events import Called, Intended, Judged, Ordered, exchange_of
 
 _MAX_ORDERS = 200  # of one run
@@ -23,7 +24,8 @@ def orders_of(reader: Reader, subjects: Collection[str]) -> dict[str, str]:
             # The chart must match too, since another tenant may use the same id for another patient's order.
             charts = {reader.index(f"{event.resource_type} {patient}") for patient in event.detail.patients}
             same = "SELECT id, chart FROM orders WHERE resource = ? ORDER BY position"
-            rows = reader.rows(same, (reader.index(event.detail.resource_id),))
+            resource = servers.on(servers.of_detail(event.detail), event.detail.resource_id)
+            rows = reader.rows(same, (reader.index(resource),))
             if matches := [order for order, chart in rows if chart in charts]:
                 found[event.subject] = matches[-1]
     return found | {call: order for run in runs for call, order in _of_calls(reader, run) if call in subjects}

@@ -49,6 +49,7 @@ def _order(order: FollowedOrder, entries: list[Entry]) -> Item:
         "run": joined[-1].run if joined else began.run,
         "agent": first.agent,
         "agent_version": first.agent_version,
+        "server": began.server or None,
         "patient": order.patient,
         "source": first.source,
         "resource_type": first.resource_type,

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from readback_proxy.ledger.storage.dialect import json_list
+from readback_proxy.ledger.storage.of_server import ServerReader
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_rules import servers
 from readback_rules.events import Entry, Ordered, Raised
 from readback_rules.following.order import FollowedOrder, StandingFinding, fold
 from readback_rules.following.times import MAX_DELAY
@@ -64,7 +66,7 @@ def of_resources(reader: Reader, keys: Collection[str]) -> dict[str, str]:
     for key in keys:
         resource_type, _, resource_id = key.partition("/")
         latest = "SELECT id FROM orders WHERE resource = ? AND resource_type = ? ORDER BY position DESC LIMIT 1"
-        for order in reader.column(latest, (reader.index(resource_id), resource_type)):
+        for order in reader.column(latest, (reader.index(servers.on(reader.server, resource_id)), resource_type)):
             found[key] = order
     return found
 
@@ -82,7 +84,8 @@ def is_known(reader: Reader, order: str) -> bool:
 def of_change(reader: Reader, event: Ordered) -> str | None:
     """Return the order that a write's event changes: that of an earlier verdict on it, or that of its resource."""
     key = f"{event.resource_type}/{event.detail and event.detail.resource_id}"
-    return event.subject if is_known(reader, event.subject) else of_resources(reader, [key]).get(key)
+    its = ServerReader(reader, reader.server or servers.of_detail(event.detail))
+    return event.subject if is_known(reader, event.subject) else of_resources(its, [key]).get(key)
 
 
 def have_changed(reader: Reader, ids: Collection[str], since: int) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Reader
+from readback_rules import servers
 from readback_rules.events import Lag, Profile, Profiled, Search
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import lag, profile_words, search_forms
@@ -16,6 +17,7 @@ class Stored(NamedTuple):
     origin: str
     profile: Profile
     wrong_424_at: float
+    server: str
 
     @property
     def rows(self) -> list[tuple[str, str]]:
@@ -30,7 +32,9 @@ def latest(reader: Reader) -> list[Stored]:
         if isinstance(event := entry.event, Profiled):
             upstream = event.detail.upstream if event.detail else None
             found.pop(key := (entry.origin, event.subject), None)
-            found[key] = Stored(upstream, entry.origin, event.profile, event.wrong_424_at)
+            found[key] = Stored(
+                upstream, entry.origin, event.profile, event.wrong_424_at, servers.of_detail(event.detail)
+            )
     return list(found.values())
 
 
@@ -38,6 +42,7 @@ def items(reader: Reader) -> list[Item]:
     return [
         {
             "upstream": upstream,
+            "server": server or None,
             "origin": origin,
             "fhir_version": profile.fhir_version,
             "has_vread": profile.has_vread,
@@ -49,7 +54,7 @@ def items(reader: Reader) -> list[Item]:
             "search": _lag(profile, "search"),
             "wrong_424_at": iso(wrong_424_at) if wrong_424_at else None,
         }
-        for upstream, origin, profile, wrong_424_at in latest(reader)
+        for upstream, origin, profile, wrong_424_at, server in latest(reader)
     ]
 
 

@@ -10,6 +10,7 @@ from readback_proxy.ledger.queries import agents
 from readback_proxy.ledger.storage.database import ALL
 from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_rules import servers
 from readback_rules.events import Entry, Judged, OutcomeDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import patient_of
@@ -68,12 +69,14 @@ def read(reader: Reader, limit: int = ALL) -> Risks:
 def _version(entry: Entry, judged: Judged, agent: str, read_before: str) -> _Version | None:
     if judged.verdict not in STORED or judged.detail is None:
         return None
-    name, made = judged.detail.resource_id or judged.subject, entry.time - judged.seconds
+    server = servers.of_detail(judged.detail)
+    name, made = servers.on(server, judged.detail.resource_id or judged.subject), entry.time - judged.seconds
     stored = next(iter(bodies.dicts(bodies.load(judged.body) if judged.body else None)), {})
     if judged.action == "delete" or stored.get("status") in WITHDRAWN:
         return _Version(name, made, None, [])
     if not (patient := patient_of(stored)):  # the assessment is about a group, or has no subject
         return None
+    patient = servers.on(server, patient)
     found = predictions_in(stored, agent, patient, made, read_before)
     return _Version(name, made, patient, [replace(one, is_unlisted=judged.agent == OTHER) for one in found])
 

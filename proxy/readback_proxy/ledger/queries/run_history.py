@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from readback_proxy.ledger.queries import recorded_writes
 from readback_proxy.ledger.queries.recorded_writes import RecordedExchange, RecordedWrite
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.changes import drafts
 from readback_rules.conversation.calls import Purpose
@@ -124,7 +124,8 @@ def _add_call_event(history: RunHistory, event: events.Event, at: float, tools: 
 
 def step_of(event: events.Called, detail: events.CallDetail, tools: Tools) -> Step:
     step = Step.of(event.subject, Call("", detail.tool, parsed((event.body or b"").decode())), tools, event.since)
-    step.patients, step.is_witnessed = detail.patients, event.since is not None or event.through == "transcript"
+    step.patients = tuple(servers.bare(detail.patients))
+    step.is_witnessed = event.since is not None or event.through == "transcript"
     step.is_traced = event.through == "trace"
     if detail.promises_write and step.purpose is not Purpose.IGNORED:  # also if the settings have changed since
         step.purpose = Purpose.WRITES
@@ -189,7 +190,7 @@ def read_record(
         is_possible = sent.is_ours or not (is_of_other_run or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:
-            result.passed.add(f"{sent.resource_type}/{sent.resource_id}")
+            result.passed.add(servers.on(sent.server, f"{sent.resource_type}/{sent.resource_id}"))
     return result
 
 
@@ -234,7 +235,8 @@ def _sent(exchange: RecordedExchange, recorded: RecordedWrite) -> Sent:
         resource_id=write.resource_id,
         resource=write.resource,
         patch=write.patch,
-        patient=recorded.patient,
+        server=exchange.detail.server,
+        patient=recorded.patient and servers.split(recorded.patient)[1],
         run=None if is_trace_id else run,
         trace=trace_id(exchange.detail.headers.get("traceparent")),
         call=recorded.call,
@@ -256,7 +258,8 @@ def _unexecuted_entries(bundle: Sent) -> list[Sent]:
     """Return a lost create for each entry of a Bundle that the server stored instead of executing it."""
     return [
         Sent(id=bundle.id, at=bundle.at, action="create", resource_type=str(entry.get("resourceType")), resource=entry,
-             patient=patient_of(entry), run=bundle.run, verdict="not_stored", misreport=bundle.misreport)
+             patient=patient_of(entry), server=bundle.server, run=bundle.run, verdict="not_stored",
+             misreport=bundle.misreport)
         for entry in entries_of(bundle.resource or {})
     ]  # fmt: skip
 

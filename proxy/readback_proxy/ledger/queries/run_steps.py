@@ -11,7 +11,7 @@ from typing import NamedTuple
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import Entry, exchange_of
 from readback_rules.fhir import bodies
 from readback_rules.workflows import sessions, steps
@@ -59,7 +59,8 @@ def write_steps(reader: Reader, ids: Collection[str]) -> list[WriteStep]:
     for sent in run_history.writes(reader, ids):
         if (request := requests.get(exchange_of(sent.id))) and request.detail:
             step = steps.of_sent(sent, request.detail.proxy, found.get(sent.id, {}))
-            key = RunKey(sent.run) if sent.run else RunKey(None, sent.patient, None if sent.patient else sent.id)
+            patient = sent.patient and servers.on(sent.server, sent.patient)
+            key = RunKey(sent.run) if sent.run else RunKey(None, patient, None if patient else sent.id)
             who = request.agent, request.agent_version
             result.append(WriteStep(step, key, request.detail.task, who, sent.verdict is None))
     return result
@@ -136,7 +137,9 @@ def _read_step(entry: Entry) -> RunStep:
     with contextlib.suppress(bodies.Unreadable):
         answer = bodies.load(event.body) if event.body else None
     patients = event.detail.patients if event.detail else ()
-    step = steps.of_read(event.resource_type, patients, answer, event.subject, entry.time)
+    step = steps.of_read(
+        event.resource_type, patients, answer, event.subject, entry.time, servers.of_detail(event.detail)
+    )
     if not 200 <= event.status < 400:  # a failed read still counts as a request, but showed the agent nothing
         step.resource_type, step.patients, step.results = "", (), []
     return step

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from readback_proxy.ledger.queries import agents, order_links
 from readback_proxy.ledger.storage.reader import Reader
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import Entry, Event
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
@@ -114,6 +114,7 @@ def _write(write: str, entries: list[Entry]) -> Item:
         "action": known and known.action,
         "resource_type": sent.resource_type,
         "resource_id": found.resource_id or sent.resource_id,
+        "server": sent.server or None,
         "patient": next(iter((*found.patients, *sent.patients)), None),
         "description": found.description or sent.description or ERASED_TEXT,
         "repeats": intended and intended.repeats,
@@ -145,6 +146,7 @@ def _finding(finding: str, entries: list[Entry], orders: dict[str, str], state: 
         "run": known[0].run if known else None,
         "agent": first.agent,
         "agent_version": first.agent_version,
+        "server": next((servers.of_detail(detail) for detail in known), "") or None,
         "patient": next((patient for detail in known for patient in detail.patients), None),
         "kind": first.kind,
         "severity": first.severity,

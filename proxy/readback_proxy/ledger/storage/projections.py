@@ -10,7 +10,7 @@ from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import Row
 from readback_proxy.ledger.storage.database import Connection
 from readback_proxy.ledger.storage.dialect import dialect_of, json_list
-from readback_rules import events
+from readback_rules import events, servers
 from readback_rules.events import UNSETTLED, Entry
 from readback_rules.findings import of_writes
 from readback_rules.stats import scorecards
@@ -142,7 +142,7 @@ def _project_orders(db: Connection, index: Index, entries: Sequence[Entry]) -> N
         elif isinstance(event, events.FeedbackGiven):
             changed.append((None, _milliseconds(event.due), None, None, "", None, order, None))
         elif isinstance(event, events.OrderRead):
-            resource = index(event.detail.resource_id) if event.detail and event.detail.resource_id else None
+            resource = _resource_key(index, event.detail)
             reached = "".join(f"{milestone} " for milestone in event.reached)
             waited = None if event.signed_after is None else round(event.signed_after)
             whose = order, int(event.is_hubs)  # Only the looks of the one who follows it count.
@@ -163,7 +163,12 @@ def _order_keys(index: Index, event: events.Ordered) -> tuple[bytes | None, ...]
     if (detail := event.detail) is None:
         return None, None, None, None
     chart = f"{event.resource_type} {next(iter(detail.patients), event.subject)}"
-    return tuple(index(name) if name else None for name in (detail.run, chart, detail.resource_id, detail.card))
+    run, card = (index(name) if name else None for name in (detail.run, detail.card))
+    return run, index(chart), _resource_key(index, detail), card
+
+
+def _resource_key(index: Index, detail: events.OrderDetail | events.OrderReadDetail | None) -> bytes | None:
+    return index(servers.on(servers.of_detail(detail), detail.resource_id)) if detail and detail.resource_id else None
 
 
 def _milliseconds(moment: float | None) -> int | None:

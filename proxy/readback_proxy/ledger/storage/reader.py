@@ -40,6 +40,8 @@ class Filter(NamedTuple):
 
 
 class Reader:
+    server = ""  # see `ServerReader`
+
     def __init__(
         self,
         home: Home,

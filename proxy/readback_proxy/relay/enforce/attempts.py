@@ -63,7 +63,8 @@ class GuardedRequest:
     def of(cls, requested: Requested, intent: Intent, credential: Credential, began: float) -> Self:
         detail = requested.detail
         assert detail is not None
-        request, keys = retry_keys.keys(intent, (requested.sender, detail.caller.tenant, fhir_version_of(detail)))
+        caller = requested.sender, detail.caller.tenant, fhir_version_of(detail), *filter(None, [detail.server])
+        request, keys = retry_keys.keys(intent, caller)
         run = hashlib.blake2b(detail.run.encode(errors="replace"), digest_size=8).hexdigest() if detail.run else ""
         writes = {index: write_of(requested.subject, intent.writes[index].entry) for index in keys}
         attempts = {

@@ -46,7 +46,7 @@ def _allowed(entry: str) -> tuple[str, int | None]:
 
 def _check_exposure(settings: Settings, hosts: list[str]) -> None:
     """Refuse settings that are unsafe beyond loopback, since the proxy asks its callers for no password."""
-    if settings.aws_region:
+    if any(one.aws_region for one in (settings, *settings.each("upstream").values())):
         raise Problem(
             "intercept_listen: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback"
         )
