@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from readback_proxy.config.loading import SETTINGS, Setting
-from readback_proxy.config.settings import AGENT_NAME
+from readback_proxy.config.settings import AGENT_NAME, KIND_OF, UPSTREAM_NAME
 from readback_rules.findings.severities import KINDS
 from readback_rules.findings.suppressions import Suppression
 
@@ -91,6 +91,13 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
     image=fields(repository=TEXT, tag=TEXT, digest=TEXT, pullPolicy={"enum": ["Always", "IfNotPresent", "Never"]}),
     imagePullSecrets=LIST,
     **of_settings(SETTINGS.keys() - SET_BY_CHART - HUB_ONLY),
+    upstreams={
+        "type": "object",
+        "propertyNames": {"pattern": f"^{UPSTREAM_NAME.pattern}$"},
+        "additionalProperties": fields(
+            ("port", "urlVariable", "config"), port=PORT, urlVariable=TEXT, **of_settings(KIND_OF.keys() - SET_BY_CHART)
+        ),
+    },
     suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
     rulePacks=LABELS | {"propertyNames": {"pattern": r"^rules-[\w-]+\.yaml$"}},
     sidecar=fields(

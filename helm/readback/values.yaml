@@ -27,6 +27,14 @@ secrets: {}
 # There is always an admin token, since the agent shares the pod's loopback. Unless admin_token_file is given
 # here, the chart makes one. Give your own where charts are rendered without a cluster, as Argo CD does.
 
+# More FHIR, model and MCP upstreams, by name; see docs/how-to/use-several-upstreams.md.
+upstreams: {}
+#  lab:
+#    port: 8090  # of its listener
+#    urlVariable: LAB_FHIR_URL  # in which the agent gets that listener's URL
+#    config: {upstream: https://lab.example.org/r4}  # or model_upstream, or mcp_upstream, and its own settings
+#    secrets: {read_token_file: {name: lab-credential, key: token}}
+
 suppressions: []  # as in docs/how-to/suppress-findings.md
 
 rulePacks: {}  # the text of your packs, by a name such as rules-ours.yaml, which config.rules then lists

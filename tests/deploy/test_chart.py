@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from chart_schema import OF_HUB, SET_BY_CHART
-from readback_proxy.config.loading import SETTINGS
+from readback_proxy.config.loading import SETTINGS, load
 from support.chart import CHART, EXAMPLES, VALUES, Node, kinds, render, workload_of
 from support.cluster import cluster as start_cluster
 from support.fhir import order
@@ -265,6 +265,30 @@ def test_a_tap_is_given_to_the_agent_with_its_upstreams_path():
         for words in ("http://127.0.0.1:8081/v1", "http://127.0.0.1:7000/mcp", "mcp_listen: 127.0.0.1:7000")
     )
     assert "round Readback" in render(*flags, "--set", "agent.env[0].name=OPENAI_BASE_URL", ok=False)
+
+
+def test_named_upstreams_reach_the_settings_and_the_agent(tmp_path):
+    lab = {"upstream": "https://lab.test/r4", "upstream_aliases": ["https://a.test", "https://b.test"]}
+    secrets = {"read_token_file": {"name": "lab-credential", "key": "token"}}
+    upstreams = {
+        "lab": {"port": 8090, "urlVariable": "LAB_URL", "config": lab, "secrets": secrets},
+        "claude": {"port": 8091, "urlVariable": "ANTHROPIC_BASE_URL", "config": {"model_upstream": "https://c.test"}},
+    }
+    (tmp_path / "values.yaml").write_text(yaml.safe_dump({"upstreams": upstreams}))
+    flags = ("--values", ROOT / "deploy/examples/production.yaml", "--values", tmp_path / "values.yaml")
+    rendered = render(*flags)
+    assert all(words in rendered for words in ("http://127.0.0.1:8090/r4", "path: lab.read_token_file"))
+    files = (one.get("data", {}).get("readback.yaml", "") for one in yaml.safe_load_all(rendered) if one)
+    (tmp_path / "readback.yaml").write_text(next(text for text in files if "model_listen" in text))
+    settings = load({"config": str(tmp_path / "readback.yaml")}, {})
+    settings.check_for_serving()
+    assert settings.server_urls["lab"] == ("https://lab.test/r4", "https://a.test", "https://b.test")
+    assert [str(one.read_token_file) for one in settings.each("upstream").values()] == [
+        "None",
+        "/etc/readback/secrets/lab.read_token_file",
+    ]
+    assert settings.each("model_upstream")["claude"].model_listen == "127.0.0.1:8091"
+    assert "share their ports" in render(*flags, "--set", "upstreams.lab.port=8080", ok=False)
 
 
 def test_the_agent_exports_its_traces_to_the_sidecar_unless_it_has_an_endpoint_of_its_own():

@@ -7,6 +7,7 @@ import pytest
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.loading import load
 from support import own_api
+from support.console import Visitor
 from support.fhir import PATIENT, STOP, order
 from support.own_api import HEPARIN
 from support.product import ANY_PORT, in_process, readback, until
@@ -205,8 +206,8 @@ async def test_links_and_audit_events_name_the_right_server(both, second, tmp_pa
     main, lab = await both(links, ehr_url="https://main.example.org/{patient}", audit_file=tmp_path / "audit")
     await lab.fhir(CREATE, order(), LOSE)
     [finding] = await main.findings()
-    page = (await main.call("GET", f"{main.admin}/findings/{finding['id']}", None, main.admin_headers)).body
-    assert (b"https://lab.example.org/ada-quill" in page, b"main.example.org" in page) == (True, False)
+    page = (await Visitor(main).get(f"findings/{finding['id']}")).html
+    assert ("https://lab.example.org/ada-quill" in page, "main.example.org" in page) == (True, False)
     event = json.loads(await until(lambda: (tmp_path / "audit").exists() and (tmp_path / "audit").read_text()))
     assert event["entity"][0]["what"]["reference"] == f"{second.base}/{PATIENT}"
 

@@ -279,6 +279,13 @@ def test_of_several_models_a_variable_leads_only_to_the_one_that_it_led_to(surro
     assert (made["OPENAI_BASE_URL"], made["ANTHROPIC_BASE_URL"]) == ("https://else.test/v1", "http://127.0.0.1:8003/b")
 
 
+def test_the_plain_fhir_variable_keeps_to_the_server_that_it_led_to(surround):
+    given = {"taps": ("fhir:lab",), "named": {"lab": {"upstream": "https://lab.test/fhir"}}}
+    made, lab = surround({}, **given), "http://127.0.0.1:8001/fhir"
+    assert (made["FHIR_BASE_URL"], made["FHIR_BASE_URL_LAB"]) == ("http://127.0.0.1:8000/r4", lab)
+    assert surround({"FHIR_BASE_URL": "https://lab.test/fhir/"}, **given)["FHIR_BASE_URL"] == lab
+
+
 def test_the_bundle_holds_the_ca_the_users_roots_and_the_public_ones_and_no_key(surround, tmp_path):
     own = certified(tmp_path, "own.pem")[1].read_text()
     (tmp_path / "own.pem").write_text(f"{own}-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n")

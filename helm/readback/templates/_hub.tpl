@@ -36,6 +36,9 @@ labels: {{ include "readback.labels" . | nindent 2 }}
 {{- range $key, $_ := $given.secrets }}
 {{- $_ := set $config $key (printf "/etc/readback/secrets/%s" $key) }}
 {{- end }}
+{{- range $name, $one := .Values.upstreams }}
+{{- include "readback.addNamed" (list $config $name (pick $one.config "upstream" "ehr_url")) }}
+{{- end }}
 {{- toYaml $config }}
 {{- end }}
 

@@ -20,7 +20,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* Not empty if the chart runs its sandbox and its scripted agent. */}}
 {{- define "readback.isTrial" -}}
-{{- if not .Values.config.upstream }}
+{{- $hasServer := .Values.config.upstream }}
+{{- range .Values.upstreams }}{{ $hasServer = or $hasServer .config.upstream }}{{ end }}
+{{- if not $hasServer }}
 {{- if or .Values.agent.image (not .Values.workload.enabled) }}
 {{- fail "config.upstream: not set; give the FHIR base, as in --set config.upstream=https://fhir.example.org/r4" }}
 {{- end }}yes

@@ -50,9 +50,14 @@
 
 {{/* The items for the agent's `env`. */}}
 {{- define "readback.agentEnv" -}}
-{{- $path := (include "readback.config" . | fromYaml).upstream | urlParse -}}
-- name: {{ .Values.agent.urlVariable | quote }}
-  value: {{ printf "http://127.0.0.1:%d%s" (int .Values.sidecar.port) $path.path | quote }}
+{{- with .Values.config.upstream | default (and (include "readback.isTrial" .) (include "readback.config" . | fromYaml).upstream) -}}
+- name: {{ $.Values.agent.urlVariable | quote }}
+  value: {{ printf "http://127.0.0.1:%d%s" (int $.Values.sidecar.port) (urlParse .).path | quote }}
+{{- end }}
+{{- range .Values.upstreams }}
+- name: {{ .urlVariable | quote }}
+  value: {{ printf "http://127.0.0.1:%d%s" (int .port) (pick .config "upstream" "model_upstream" "mcp_upstream" | values | first | urlParse).path | quote }}
+{{- end }}
 {{- range $tap := list "model" "mcp" }}
 {{- with get $.Values.config (printf "%s_upstream" $tap) }}
 - name: {{ get $.Values.agent (printf "%sUrlVariable" $tap) | quote }}

@@ -60,22 +60,28 @@ def _in_both_cases(value: str, *names: str) -> dict[str, str]:
 def _urls(
     inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address]
 ) -> dict[str, str]:
-    urls, each = {"READBACK_PROXY": fhir.local.url}, settings.each("upstream")
-    for name, one in each.items():
-        url = taps.get(label("fhir", name), fhir).local.url + Base(one.upstream).path
-        if name or settings.server:
-            urls[f"FHIR_BASE_URL_{name or settings.server}".upper()] = url
-        if not name or len(each) == 1:
-            urls["FHIR_BASE_URL"] = url
+    urls = {"READBACK_PROXY": fhir.local.url}
+    each = {one.server: Base(one.upstream).url for one in settings.each("upstream").values()}
+    urls |= _by_name("FHIR_BASE_URL", each, {name: taps.get(label("fhir", name), fhir) for name in each}, inherited)
     models = _tapped("model", settings, taps)
     for variable, name in model_variables.chosen(models, inherited).items():
         keeps_signature = "intercept" in taps and not settings.each("model_upstream")[name].model_aws_region
         urls[variable] = model_variables.url(variable, models[name], taps[label("model", name)], keeps_signature)
     for tap in ("model", "mcp"):
-        for name, url in _tapped(tap, settings, taps).items():
-            path = split_origin(url)[1]
-            urls[f"{tap}_URL_{name}".upper().removesuffix("_")] = taps[label(tap, name)].local.url + path
+        each = _tapped(tap, settings, taps)
+        urls |= _by_name(f"{tap.upper()}_URL", each, {name: taps[label(tap, name)] for name in each}, inherited)
     return urls
+
+
+def _by_name(
+    variable: str, upstreams: Mapping[str, str], listeners: Mapping[str, Address], inherited: Mapping[str, str]
+) -> dict[str, str]:
+    """Give each named upstream a variable. The plain one keeps to the upstream that it led to, as its key does."""
+    urls = {name: listeners[name].local.url + split_origin(url)[1] for name, url in upstreams.items()}
+    led_to = [name for name, url in upstreams.items() if Base(url).url == Base(inherited.get(variable, "")).url]
+    plain = [*led_to, *(name for name in urls if not name or len(urls) == 1)]
+    named = {f"{variable}_{name.upper()}": url for name, url in urls.items() if name}
+    return named | ({variable: urls[plain[0]]} if plain else {})
 
 
 def _tapped(tap: str, settings: Settings, taps: Mapping[str, Address]) -> dict[str, str]:
