@@ -58,6 +58,6 @@ async def running(handler, folder, **settings):
         mock.patch.object(process, "start_background_work", start_work),
     ):
         async with sidecar.running(lambda: Settings(**given, **settings)) as running:
-            servers["sidecar.invalid"], agent = running.listener.server, Upstream("http://sidecar.invalid", False)
+            servers["sidecar.invalid"], agent = running.listeners[0].server, Upstream("http://sidecar.invalid", False)
             yield running, send
             await agent.close()
