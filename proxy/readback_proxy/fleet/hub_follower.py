@@ -128,7 +128,7 @@ class HubFollower:
                 return found
         unread = Chart(now=(now := time.time()), gap=Doubt(_NOBODY, passing=may_recover))
         own = of_orders.events_of(deciding.decide(left, due, unread, follow), now, follow, self._config.policy)
-        return found + [servers.stamped(its_orders[0].detail.server, event) for event in own]
+        return found + [servers.stamped(left[0].detail.server, event) for event in own]
 
     def _likeliest(self, order: FollowedOrder, first: SidecarRecord | None) -> list[SidecarRecord]:
         """Return the sidecars to ask: the one that saw the order, then those of its agent, then others."""

@@ -164,3 +164,4 @@ class ServerFollower:
     def __init__(self, whole: OrderFollower, charts: ChartLooks) -> None:
         self.charts = whole.charts[charts.server] = charts
         self.record, self.before_a_change = functools.partial(whole.record, charts), whole.before_a_change
+        self.pass_on = whole.pass_on
