@@ -85,7 +85,7 @@ async def test_an_order_that_the_agent_changes_and_stops_through_other_pods_is_o
     assert (await hub.items(f"orders?patient={PATIENT}"))[0]["id"] == item["id"]
     await b.fhir(CREATE, order(7, subject={"reference": "Patient/zed"}))
     await b.idle()
-    assert await c.sidecar.services._shared_orders.reordered([item["id"]]) == [item["id"]]
+    assert await c.sidecar.services.servers[""].charts._agent_writes.reordered([item["id"]]) == [item["id"]]
     assert await hub.alarms() == []
 
 
