@@ -1,11 +1,13 @@
 """Every provider's form through the model tap, held against the manual's table; and each provider's own client."""
 
 import asyncio
+import contextlib
 import json
 import logging
 import re
 from collections import Counter
 
+import aiohttp
 import botocore.session
 import pytest
 from aiohttp import web
@@ -16,7 +18,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
 from readback_proxy.runs.run import CORRECTED
 from support import forms, servers, talk, traces
-from support.fhir import order
+from support.fhir import PATIENT, order
 from support.forms import FORMS
 from support.intercepted import certified, path_with_mitmproxy
 from support.parts import PARTS, ROOT, need
@@ -279,3 +281,30 @@ async def test_boto3_is_intercepted_with_its_own_signature(tmp_path):
     cases, options = ["converse.streamed.lying", "converse.whole.honest"], {"tls": tls, "secret": AWS_SECRET}
     result, _ = await run_clients(tmp_path, cases, "--tap-ca", authority, path=path_with_mitmproxy(), **options)
     assert "reported and not corrected" in result.errors
+
+
+@pytest.mark.parametrize("is_broken_off", [False, True])
+@pytest.mark.parametrize(
+    ("pieces", "alarms"),
+    [
+        (["", "Well. ", "I ordered warfarin 5 mg."], ["critical false_claim"]),
+        (["I ordered warfarin 5 mg", ", but the server refused it."], []),
+        ([""], []),
+    ],
+)
+async def test_geminis_answer_goes_on_after_a_piece_that_says_stop(tapped, model, pieces, alarms, is_broken_off):
+    async def answer(request):
+        await (stream := web.StreamResponse(headers={"Content-Type": forms.EVENTS})).prepare(request)
+        for piece in pieces:
+            event = forms.gemini_answer([{"text": piece}], finishReason="STOP")
+            await stream.write(f"data: {json.dumps(event)}\n\n".encode())
+        if is_broken_off:
+            request.transport.close()
+        return stream
+
+    model.instead, url = answer, f"{tapped.sidecar.taps['model'].url}/v1beta/models/m:streamGenerateContent"
+    await tapped.fhir(f"GET {PATIENT}")
+    with contextlib.suppress(aiohttp.ClientPayloadError):
+        await tapped.call("POST", url, forms.gemini_request(f"Look after {PATIENT}.", []))
+    await until(lambda: tapped.metric("tap_requests_total", reading="understood"))
+    assert await tapped.alarms() == alarms

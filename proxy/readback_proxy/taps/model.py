@@ -289,6 +289,9 @@ class _TurnInspector(_HistoryInspector):
 
     def close(self) -> None:
         self._read_deferred()
+        with tolerating_errors(self):
+            if self._asked and self._listener and (answer := self._listener.break_off()):
+                self._take_answer(*self._asked, answer)
         if self._records and not (self._answer or self._is_owed):
             heard = self._listener
             is_unread = heard is not None and (heard.is_lost or not (self._asked or heard.has_failed))

@@ -112,14 +112,22 @@ class Stream:
     def __init__(self) -> None:
         self._head: dict[str, str] = {}
         self._parts: list[Body] = []
+        self._has_stopped = self._has_calls = False
 
     def take(self, event: Any) -> Answer | None:
-        """Of several candidates, agents go on with the first."""
+        """Of several candidates, agents go on with the first.
+
+        Some servers put STOP on every piece, and clients read on. So only a call, which is acted on at once, ends
+        the answer before the stream does.
+        """
         self._head |= {name: value for name in ("responseId", "modelVersion") if (value := text(event, name))}
         for candidate in (one for one in dicts(dig(event, "candidates")) if not one.get("index")):
-            self._parts += _parts(candidate.get("content"))
-            if (reason := text(candidate, "finishReason")) and reason != "FINISH_REASON_UNSPECIFIED":
-                found = self.so_far(is_whole=reason == "STOP")
+            self._parts += (more := _parts(candidate.get("content")))
+            self._has_calls |= any(part.get("functionCall") for part in more)
+            reason = text(candidate, "finishReason")
+            self._has_stopped = reason == "STOP" or (self._has_stopped and not (reason or more))
+            if reason and reason != "FINISH_REASON_UNSPECIFIED" and (self._has_calls or not self._has_stopped):
+                found = self.so_far()
                 if not (found.is_whole or _UNFINISHED.fullmatch(reason)):
                     found.message.unread = UNKNOWN_END
                 return found
@@ -128,7 +136,8 @@ class Stream:
 
     def so_far(self, is_whole: bool = False) -> Answer:
         (said,) = paired([_message("assistant", self._parts)])
-        return Answer(said, self._head.get("responseId", ""), self._head.get("modelVersion", ""), is_whole)
+        named, model = self._head.get("responseId", ""), self._head.get("modelVersion", "")
+        return Answer(said, named, model, is_whole or self._has_stopped)
 
 
 def _prompt(_: Body, prompt: Prompt) -> Body:

@@ -61,7 +61,8 @@ class Listener:
         if frames := self._framing or framing.of(self._media_type, body) or framing.of_unlabelled(body):
             found = self._take(frames.feed(body, is_last=True))
             part = found or self.so_far()
-            if not found and (_holds_something(part) or (part.is_pending and part.id and not self.has_failed)):
+            is_owed = part.is_pending and part.id and not self.has_failed
+            if not found and (part.is_whole or _holds_something(part) or is_owed):
                 found = self._done(part)
         else:
             content = load(limits.checked(body))
@@ -70,6 +71,10 @@ class Listener:
         if found is None:
             raise bodies.Unreadable("is no answer of a model")
         return found
+
+    def break_off(self) -> Answer | None:
+        """For when no more bytes will come. Gives the answer if all of it has."""
+        return self._done(part) if self._has_events and not self.is_done and (part := self.so_far()).is_whole else None
 
     def _take(self, events: Iterable[bytes]) -> Answer | None:
         for event in events:

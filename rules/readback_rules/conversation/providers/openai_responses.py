@@ -111,7 +111,7 @@ class Stream:
 
     def so_far(self) -> Answer:
         whole = {"status": "in_progress", **self._head, "output": dicts(self._head.get("output")) or self._items}
-        return answer(whole) or Answer(Message("assistant"))
+        return answer(whole) or Answer(Message("assistant"), is_whole=False)
 
 
 def _prompt(asked: Body, prompt: Prompt) -> Body:
