@@ -307,3 +307,31 @@ async def test_an_erasure_reaches_the_spans_that_wait(receiver, fault):
     assert answer.status == 200
     await give_up(receiver)
     assert [word for word in (b"ada-quill", b"warfarin") if word in receiver.bytes_on_disk()] == []
+
+
+def hosted(call, told, form):
+    """The parts of a call that the provider ran, as the instrumentations give them."""
+    named, ran = {"id": call.id, "name": call.tool}, {"type": "mcp", "arguments": json.dumps(call.arguments)}
+    made = {"type": "server_tool_call", **named, "server_tool_call": ran}
+    answered = {"type": "server_tool_call_response", "id": call.id, "server_tool_call_response": {"output": told}}
+    plain = {"type": "tool_call", **named, "arguments": call.arguments}
+    return {
+        "plain": [plain, {"type": "tool_call_response", "id": call.id, "response": told}],
+        "apart": [made, answered],
+        "in one": [made | {"server_tool_call": ran | {"output": told}}],
+    }[form]
+
+
+@pytest.mark.parametrize("form", ["plain", "apart", "in one"])
+@pytest.mark.parametrize(
+    ("told", "said", "pages"),
+    [(ACCEPTED, "Done.", PAGE), (FAILED, CLAIM, ["critical false_claim"]), (FAILED, "It failed.", [])],
+)
+async def test_a_call_that_the_provider_ran_and_the_words_after_it_are_read(receiver, form, told, said, pages):
+    agent, since = Traced(receiver), time.time_ns()
+    await agent.write(order(), "reject")
+    parts = [{"type": "text", "content": "One moment."}, *hosted(create(order()), told, form)]
+    items = [{"role": "assistant", "parts": [part]} for part in (*parts, {"type": "text", "content": said})]
+    agent.span(traces.gen_ai(agent.history, ("assistant", "", None)) | {SIDES[1]: json.dumps(items)}, since)
+    await agent.send()
+    assert [one for one in await receiver.alarms() if one != "warning unrepaired_write"] == pages

@@ -101,9 +101,9 @@ class TraceIntake:
         found = [(one.span, notes.in_call(one.call, self._config.tools)) for one in trace.calls]
         for one in (one for one in trace.calls if one.result and one.result.text.startswith(notes.OUTPUT_TAKEN)):
             found.append((one.span, notes.if_last(one.call, self._config.tools)))
-        for span, _, answer, *_ in trace.exchanges:
-            if answer and answer.is_whole and all(pair.result for pair in threads.pairs([answer.message])):
-                found.append((span, Text(answer.message.text, is_note=False)))
+        for turn in trace.exchanges:
+            if (answer := turn.last_words) and answer.is_whole:
+                found.append((turn.span, Text(answer.message.text, is_note=False)))
         for span, text in sorted(found, key=lambda one: one[0].end):
             if text and text.words.strip():
                 yield span, text

@@ -47,8 +47,7 @@ class Trace(Struct):
 
     @property
     def has_answer(self) -> bool:
-        answer = self.exchanges[-1].answer if self.exchanges else None
-        return bool(answer and not answer.message.calls)
+        return bool(self.exchanges and self.exchanges[-1].last_words)
 
     @property
     def may_lack_spans(self) -> bool:

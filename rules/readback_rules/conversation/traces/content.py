@@ -30,6 +30,12 @@ class Exchange(NamedTuple):
     answer_id: str  # which a span has even if it has no content; empty if other answers may have it too
     flaw: str  # why it is not read in full
 
+    @property
+    def last_words(self) -> Answer | None:
+        """The answer, if it leaves no call waiting for a result."""
+        is_last = self.answer and all(pair.result for pair in threads.pairs([self.answer.message]))
+        return self.answer if is_last else None
+
 
 class Executed(NamedTuple):
     span: Span
@@ -78,8 +84,11 @@ def _with_cuts_marked(attributes: Attributes) -> Attributes:
 def _exchange(span: Span, turn: Turn, answer_id: str) -> Exchange:
     limits.check_messages(turn.asked)
     # Some instrumentations give each item of an answer as a message. Of several choices, agents go on with the first.
-    words = next((one.text for one in turn.said if one.text.strip()), "")
-    said = Message("assistant", words, [call for one in turn.said for call in one.calls])
+    texts = [one.text for one in turn.said if one.text.strip()]
+    given = [result for one in turn.said for result in one.results]
+    results = list({result.call or place: result for place, result in enumerate(given)}.values())  # the last of each
+    words = "\n".join(texts if results or answer_id.startswith("resp_") else texts[:1])
+    said = Message("assistant", words, [call for one in turn.said for call in one.calls], results)
     textual.find_calls(turn.asked)
     textual.find_calls([said])
     limits.check_calls([*turn.asked, said])

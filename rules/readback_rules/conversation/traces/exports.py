@@ -35,9 +35,11 @@ def _messages(trace: Trace) -> list[Message]:
         at, call = one.since or one.until or 0, Call(str(place), one.call.tool, one.call.arguments)
         results = [Result(call.id, one.result.text, one.result.is_error)] if one.result else []
         timed.append((at, Message("assistant", calls=[call], results=results, unread=one.flaw)))
-    for span, _, answer, _, flaw in trace.exchanges:
-        timed.append((span.end, Message("system", unread=flaw)))
-        if answer and answer.is_whole and not answer.message.calls:
-            words = answer.message.text
-            timed.append((span.end, Message("system", unread=SPOILED) if is_spoiled(words) else answer.message))
+    for turn in trace.exchanges:
+        timed.append(
+            (turn.span.end, Message("system", unread=turn.flaw or (turn.answer.message.unread if turn.answer else "")))
+        )
+        if (answer := turn.last_words) and answer.is_whole:
+            said = Message("assistant", answer.message.text)
+            timed.append((turn.span.end, Message("system", unread=SPOILED) if is_spoiled(said.text) else said))
     return [message for _, message in sorted(timed, key=lambda one: one[0])]

@@ -54,4 +54,18 @@ def _message(one: dict[str, Any]) -> Message:
             calls.append(Call(call_id, words(part.get("name")), parsed(part.get("arguments"))))
         elif kind == "tool_call_response":  # earlier versions call it `result`
             results.append(Result(call_id, words(part["response"] if "response" in part else part.get("result"))))
+        elif kind == "server_tool_call":
+            ran = part.get(kind)
+            arguments = dig(ran, "arguments") or dig(ran, "input")
+            calls.append(Call(call_id, words(part.get("name")), parsed(arguments)))
+            results.append(_hosted_result(call_id, ran))
+        elif kind == "server_tool_call_response":
+            ran = part.get(kind)
+            results.append(_hosted_result(call_id, ran if isinstance(ran, dict) else {"output": ran}))
     return message(one.get("role"), "\n".join(texts), calls, results)
+
+
+def _hosted_result(call_id: str, ran: Any) -> Result:
+    """The provider ran the tool, and says how it went either with the call or in a part of its own."""
+    told = next(filter(None, map(next(iter(dicts(ran)), {}).get, ("error", "output", "content", "result"))), None)
+    return Result(call_id, words(told), True if dig(ran, "error") or dig(ran, "is_error") else None)
