@@ -156,9 +156,15 @@ def cut(attributes):
     return {key: value[:600] for key, value in whole.items()}
 
 
+def renamed(form, old, new):
+    return lambda *turn: {key: value.replace(old, new) for key, value in form(*turn).items()}
+
+
 @pytest.mark.parametrize(
     ("form", "told", "why"),
     [
+        (renamed(traces.gen_ai, '"tool_call', '"hologram'), ACCEPTED, "a part of a type"),
+        (renamed(traces.vercel, '"tool-result', '"hologram'), ACCEPTED, "a part of a type"),
         (lambda *_: {"gen_ai.operation.name": "chat"}, ACCEPTED, "turn on content capture"),
         (lambda *_: {"openinference.span.kind": "LLM", "input.value": "__REDACTED__"}, ACCEPTED, "content capture"),
         (lambda *_: {"gen_ai.input.messages": '[{"role": "user", "pieces": []}]'}, ACCEPTED, "does not know"),

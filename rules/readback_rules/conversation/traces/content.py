@@ -89,6 +89,7 @@ def _exchange(span: Span, turn: Turn, answer_id: str) -> Exchange:
     results = list({result.call or place: result for place, result in enumerate(given)}.values())  # the last of each
     words = "\n".join(texts if results or answer_id.startswith("resp_") else texts[:1])
     said = Message("assistant", words, [call for one in turn.said for call in one.calls], results)
+    said.unread = next((one.unread for one in (*turn.said, *turn.asked) if one.unread), "")
     textual.find_calls(turn.asked)
     textual.find_calls([said])
     limits.check_calls([*turn.asked, said])

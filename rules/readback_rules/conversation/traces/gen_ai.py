@@ -3,12 +3,21 @@
 from typing import Any
 
 from readback_rules.conversation.messages import Call, Message, Result, parsed, words
-from readback_rules.conversation.traces.reading import Attributes, ToolRun, Turn, listed, message, tool_run
+from readback_rules.conversation.traces.reading import (
+    Attributes,
+    ToolRun,
+    Turn,
+    listed,
+    message,
+    tool_run,
+    unknown_among,
+)
 from readback_rules.fhir.bodies import Unreadable, dicts, dig, text
 
 EVENT = "gen_ai.client.inference.operation.details"
 RESPONSE_ID, OPERATION = "gen_ai.response.id", "gen_ai.operation.name"
 INPUT, OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
+_OF_TOOLS = ("tool_call", "tool_call_response", "server_tool_call", "server_tool_call_response")
 
 
 def is_its(attributes: Attributes) -> bool:
@@ -46,7 +55,7 @@ def _message(one: dict[str, Any]) -> Message:
     if "parts" not in one:
         raise Unreadable("has a message with no parts")
     texts, calls, results = [], [], []
-    for part in listed(one["parts"]):
+    for part in (parts := listed(one["parts"])):
         kind, call_id = part.get("type"), words(part.get("id"))
         if kind == "text":
             texts.append(words(part["content"] if "content" in part else part.get("text")))
@@ -62,7 +71,9 @@ def _message(one: dict[str, Any]) -> Message:
         elif kind == "server_tool_call_response":
             ran = part.get(kind)
             results.append(_hosted_result(call_id, ran if isinstance(ran, dict) else {"output": ran}))
-    return message(one.get("role"), "\n".join(texts), calls, results)
+    found = message(one.get("role"), "\n".join(texts), calls, results)
+    found.unread = unknown_among((part.get("type") for part in parts), _OF_TOOLS)
+    return found
 
 
 def _hosted_result(call_id: str, ran: Any) -> Result:

@@ -1,13 +1,16 @@
 """What the reader of each convention gives, and the helpers that they share."""
 
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from readback_rules.conversation.messages import Call, Message, Result, parsed, words
+from readback_rules.conversation.providers import parts
 from readback_rules.fhir.bodies import Unreadable
 
 Attributes = dict[str, Any]
 
 _MAX_KEY_LENGTH = 200
+_MEDIA = ("blob", "uri", "audio", "video", "binary")
 
 
 class Turn(NamedTuple):
@@ -62,6 +65,11 @@ def message(role: Any, content: str, calls: list[Call], results: list[Result]) -
         case "tool" | "function" | "tool-response":
             return Message("tool", results=results or [Result("", content)])
     raise Unreadable("has a message with an unknown role")
+
+
+def unknown_among(kinds: Iterable[Any], read: Container[str]) -> str:
+    """Why a message with parts of these types is not all read, if it is not."""
+    return parts.unknown_in([{"type": kind} for kind in kinds if kind and kind not in _MEDIA], read)
 
 
 def flat_message(role: Any, content: str, calls: list[Call], answers: Any) -> Message:

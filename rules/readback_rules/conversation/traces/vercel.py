@@ -3,10 +3,19 @@
 from typing import Any
 
 from readback_rules.conversation.messages import Call, Message, Result, parsed, words
-from readback_rules.conversation.traces.reading import Attributes, ToolRun, Turn, listed, message, tool_run
+from readback_rules.conversation.traces.reading import (
+    Attributes,
+    ToolRun,
+    Turn,
+    listed,
+    message,
+    tool_run,
+    unknown_among,
+)
 from readback_rules.fhir.bodies import dig, text
 
 _OPERATION = "ai.operationId"
+_OTHER_PARTS = ("tool-call", "tool-result", "tool-approval-request", "tool-approval-response", "redacted-reasoning")
 
 
 def is_its(attributes: Attributes) -> bool:
@@ -28,12 +37,14 @@ def read(attributes: Attributes) -> Turn | ToolRun:
 def _message(one: dict[str, Any]) -> Message:
     content = one.get("content")
     parts = [{"type": "text", "text": content}] if isinstance(content, str) else listed(content)
-    return message(
+    found = message(
         one.get("role"),
         "\n".join(words(part.get("text")) for part in parts if part.get("type") == "text"),
         [_call(part) for part in parts if part.get("type") == "tool-call"],
         [_result(part) for part in parts if part.get("type") == "tool-result"],
     )
+    found.unread = unknown_among((part.get("type") for part in parts), _OTHER_PARTS)
+    return found
 
 
 def _call(part: dict[str, Any]) -> Call:
