@@ -32,6 +32,7 @@ def with_event(dialect, event):
 
 UNREAD = {
     "endpoint": ("/v2/talk", ASKED, {}),
+    "a turn at a path of housekeeping": ("/v1/conversations", {"inputs": "Hello."}, {"outputs": [NEW]}),
     "request": (CHAT, b"{", said("chat")),
     "answer": (CHAT, ASKED, {"reply": "Hello."}),
     "stream": (CHAT, ASKED, stream({"id": "1", "token": "Hello."}, "[DONE]")),

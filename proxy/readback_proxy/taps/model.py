@@ -332,7 +332,8 @@ class _ItemsInspector(_TurnInspector):
     """Reads items that are added to a conversation which the provider keeps. They may be tool results."""
 
     async def on_request(self, body: bytes) -> bytes:
-        if body.strip() and dicts(dig(parse_body(self._request, body), "items")):
+        content = parse_body(self._request, body) if body.strip() else None
+        if dicts(dig(content, "items")) or dig(content, "inputs"):  # with `inputs`, Mistral's model answers here
             return await super().on_request(body)
         self._records, self.reading = False, "other"
         return body
