@@ -6,7 +6,7 @@ import json
 import pytest
 
 from readback_rules.conversation import logs, threads
-from readback_rules.conversation.providers import gemini, registry, transcripts
+from readback_rules.conversation.providers import gemini, ollama, registry, transcripts
 from readback_rules.conversation.providers.listener import Listener
 from readback_rules.fhir.bodies import TooLarge, Unreadable
 from readback_rules.replay import decisions, inert
@@ -118,6 +118,12 @@ def test_results_find_their_calls_by_id_or_else_by_name_and_order(has_ids):
     assert [(pair.call.arguments["n"], pair.result.text) for pair in threads.pairs(said)] == [
         (n, str(n)) for n in range(3)
     ]
+
+
+def test_ollamas_parallel_calls_may_each_be_a_message():
+    calls = [{"role": "assistant", "tool_calls": [{"function": {"name": "a", "arguments": {"n": n}}}]} for n in "12"]
+    said = ollama.messages([*calls, *({"role": "tool", "tool_name": "a", "content": n} for n in "12")])
+    assert [(pair.call.arguments["n"], pair.result.text) for pair in threads.pairs(said)] == [("1", "1"), ("2", "2")]
 
 
 @pytest.mark.parametrize("name", NEW)

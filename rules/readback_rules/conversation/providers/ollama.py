@@ -23,11 +23,20 @@ def answer(body: Body) -> Answer | None:
 
 
 def messages(items: list[Body]) -> list[Message]:
-    """They are OpenAI's, but a result names its tool, and may have no id."""
-    found = list(map(openai_chat.message, items))
-    for item, message in zip(items, found, strict=True):
+    """They are OpenAI's, but a result names its tool, and may have no id.
+
+    A stream gives each call in a message of its own, and an agent may keep them so.
+    """
+    found: list[Message] = []
+    for item in items:
+        message = openai_chat.message(item)
         for result in message.results:
             result.tool = text(item, "tool_name") or text(item, "name") or ""
+        if found and found[-1].calls and message.calls:
+            found[-1].calls += message.calls
+            found[-1].text, found[-1].unread = found[-1].text + message.text, found[-1].unread or message.unread
+        else:
+            found.append(message)
     return paired(found)
 
 
