@@ -266,6 +266,13 @@ def test_one_providers_key_is_not_sent_to_another(surround, upstream, inherited,
     ]
 
 
+def test_a_server_on_loopback_takes_no_variable_that_leads_to_another_provider(surround):
+    elsewhere = {"OLLAMA_HOST": "llm.test:11434", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "https://bedrock.test"}
+    made = surround(elsewhere, ("model",), model_upstream="http://127.0.0.1:7000")
+    assert {name: made[name] for name in elsewhere} == elsewhere
+    assert made["GOOGLE_GEMINI_BASE_URL"] == "http://127.0.0.1:8001"
+
+
 def test_of_several_models_a_variable_leads_only_to_the_one_that_it_led_to(surround):
     urls = {"gpt": "https://api.openai.com/v1", "local": "https://llm.test/v1", "other": "https://llm.test/b/v1"}
     given = {"named": {name: {"model_upstream": url} for name, url in urls.items()}}

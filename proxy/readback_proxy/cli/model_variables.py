@@ -61,9 +61,9 @@ def _of_only_upstream(upstream: str, inherited: Mapping[str, str]) -> list[str]:
     is_compatible = own == ["OLLAMA_HOST"] or re.search("/open(?:ai|api)", parts.path)
     if own and (not is_compatible or set(own) & set(_OF_GATEWAYS)):
         return own
-    # A server on this machine may stand in for any provider.
+    # A server on this machine may stand in for any provider, unless the user has sent that one elsewhere.
     if Address(parts.hostname or "", 0).is_loopback and not (own or parts.path.strip("/")):
-        return list(SDKS)
+        return [one for one in SDKS if one in _OF_GATEWAYS or not inherited.get(one)]
     return _OF_GATEWAYS + [one for one in own if one == "OLLAMA_HOST"]
 
 
