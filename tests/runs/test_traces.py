@@ -259,6 +259,15 @@ async def test_a_long_trace_is_taken_in_piece_by_piece(receiver, monkeypatch):
     assert await recorded(receiver) == [1, 4, 1]
 
 
+async def test_no_piece_parts_a_span_from_its_event(receiver, monkeypatch):
+    monkeypatch.setattr(waiting_traces, "MAX_SPANS", 3)
+    agent = await Traced(receiver, traces.gen_ai_structured).order(order(), "reject")
+    bare = [one | {"attributes": traces.pairs({"gen_ai.operation.name": "chat"})} for one in agent.spans]
+    await post(receiver, export(*bare) | as_events(*agent.spans))
+    await give_up(receiver)
+    assert await receiver.alarms() == PAGE
+
+
 async def test_what_the_mcp_tap_saw_counts_once_and_the_trace_adds_the_claim(start, ehr):
     async def tool(request):
         await agent.write(order(), "reject")

@@ -26,7 +26,7 @@ from readback_rules.conversation.traces.spans import Span
 from readback_rules.conversation.unread import Unread
 
 MAX_BYTES = 64 * 2**20
-MAX_SPANS = 1000  # of one trace, that are taken in at a time
+MAX_SPANS = 200  # of one trace, that are taken in at a time; the agent's requests wait meanwhile
 MAX_WAIT = 900.0  # seconds for which a trace that keeps growing is held
 QUIET = 1.0  # seconds after a trace's last span, in which the rest of it may come by another request
 _MAX_REMEMBERED = 100_000
@@ -126,7 +126,8 @@ class WaitingTraces:
         return is_late or self.is_stopping or self._size > MAX_BYTES / 2 or len(waiting.spans) >= MAX_SPANS
 
     async def _take_if_ready(self, trace_id: str, waiting: _Waiting) -> None:
-        spans = dict(heapq.nsmallest(MAX_SPANS, waiting.spans.items(), key=_earliest_with_content))
+        first = {span.id for span in heapq.nsmallest(MAX_SPANS, waiting.spans.values(), key=_earliest_with_content)}
+        spans = {key: span for key, span in waiting.spans.items() if span.id in first}  # each with its event
         trace = await off_the_loop(lambda: assemble(span.moved(-waiting.ahead) for span in spans.values()))
         await self._trace_intake.resume(trace)
         await self._ledger.erasures.wait()
@@ -159,5 +160,5 @@ class WaitingTraces:
             self._size -= waiting.size
 
 
-def _earliest_with_content(item: tuple[object, Span]) -> tuple[bool, float]:
-    return not item[1].attributes, item[1].start
+def _earliest_with_content(span: Span) -> tuple[bool, float]:
+    return not span.attributes, span.start
