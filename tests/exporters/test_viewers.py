@@ -145,6 +145,18 @@ async def test_a_run_that_is_too_long_to_read_is_no_pass(start, ehr, viewers, mo
     assert {mark.label for mark in traced_runs.marks_of(proxy.sidecar.services.reader, [last])} == {"unchecked"}
 
 
+async def test_an_erased_finding_does_not_make_the_rest_of_its_run_a_pass(start, ehr, viewers):
+    proxy, of_another = await start(ehr.base, **viewers.settings), {"subject": {"reference": "Patient/another"}}
+    await proxy.fhir(CREATE, order(1), in_run(ONE, fault="lose"))
+    await viewers.show((ONE, "fail"), (ONE, "not_stored"))
+    [finding] = await proxy.findings()
+    await proxy.api(f"findings/{finding['id']}/resolve", WHY)
+    await until(lambda: b"not_stored: resolved" in viewers.bytes)
+    assert (await proxy.api("ledger/erase", WHY | {"patient": PATIENT})).status == 200
+    await proxy.fhir(CREATE, order(2) | of_another, in_run(TWO))
+    await viewers.show((ONE, "fail"), (ONE, "not_stored"), (TWO, "unchecked"))
+
+
 async def test_a_name_that_is_used_again_hours_later_is_another_run(start, ehr, viewers, monkeypatch):
     proxy = await start(ehr.base, **viewers.settings)
     await proxy.fhir(CREATE, order(1), in_run(ONE, fault="lose"))

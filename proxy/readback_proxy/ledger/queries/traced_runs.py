@@ -13,6 +13,7 @@ from readback_proxy.ledger.queries.run_steps import MAX_PAUSE
 from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.schema import RARE_TYPES
 from readback_rules import events
 from readback_rules.events import Entry, exchange_of
 from readback_rules.findings import marks
@@ -42,12 +43,23 @@ class _Row(NamedTuple):
 def marks_of(reader: Reader, entries: Sequence[Entry]) -> list[Mark]:
     found: dict[str, Mark] = {}
     done: set[str] = set()
+    erased = _erased_pages(reader)
     for part in _touched(reader, entries):
         if part not in done:
-            run = _run_of(reader, part)
+            run = _run_of(reader, part, erased)
             done |= run.pages.keys()
             found |= {mark.id: mark for mark in marks.marks(run)}
     return list(found.values())
+
+
+def _erased_pages(reader: Reader) -> list[float]:
+    """Return when the critical findings of the latest erasures were raised. Nothing says any more whose they were."""
+    latest = f"SELECT position FROM events WHERE {RARE_TYPES} AND type = 'erased' ORDER BY position DESC LIMIT 100"
+    erasures = (entry.event for entry in reader.at(reader.column(latest, ()), ()))
+    subjects = [one for event in erasures if isinstance(event, events.Erased) for one in event.subjects]
+    raised = f"""SELECT (SELECT {reader.sql.event_time} FROM events WHERE position = findings.position) / 1000000
+        FROM findings WHERE id {reader.sql.in_list} AND severity = 'critical' AND run IS NULL"""
+    return reader.column(raised, (json_list(subjects),)) if subjects else []
 
 
 def _touched(reader: Reader, entries: Sequence[Entry]) -> list[str]:
@@ -67,7 +79,7 @@ def _calls_of_orders(reader: Reader, subjects: Collection[str]) -> dict[str, str
     return {event.subject: event.through for event in begun if isinstance(event, events.Ordered)}
 
 
-def _run_of(reader: Reader, part: str) -> TracedRun:
+def _run_of(reader: Reader, part: str, erased: list[float]) -> TracedRun:
     """What is pending is read before the findings, since a check ends only after it has raised its own."""
     name, position = _place(reader, part)
     if name is None:
@@ -87,6 +99,8 @@ def _run_of(reader: Reader, part: str) -> TracedRun:
     run.pages |= {exchange_of(row.subject): f"/writes/{row.subject}" for row in rows[::-1] if row.table == "writes"}
     run.pages |= {conversation: f"/runs/{conversation}" for conversation in conversations}
     run.is_pending, run.is_unchecked = any(row.is_pending for row in rows), any(row.is_unchecked for row in rows)
+    if name and rows:  # an erased finding of that time may have been this run's
+        run.is_unchecked |= any(rows[0].start - MAX_PAUSE < at < rows[-1].start + MAX_PAUSE for at in erased)
     of_exchanges = f"subject {reader.sql.in_list} AND {reader.sql.skip_index}type = 'requested'"
     requests = reader.at(reader.column(f"SELECT position FROM events WHERE {of_exchanges}", (json_list(exchanges),)))
     _add_events(run, sorted([*said, *requests], key=lambda entry: entry.position))
