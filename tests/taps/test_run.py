@@ -44,6 +44,19 @@ def bare(tmp_path):
     return plain_environment(PATH=str(tmp_path))
 
 
+async def test_interception_finds_each_server_and_trusts_it_by_its_own_ca(tmp_path, folder):
+    (tls, authority), (labs_tls, labs_authority) = certified(tmp_path), certified(tmp_path, "lab.pem")
+    async with servers.ehr_server(tls) as ehr, servers.ehr_server(labs_tls) as lab:
+        result = await readback(
+            *("run", "--upstream", ehr.base, "--upstream-ca", authority, "--data-dir", folder, "--settle", "0"),
+            *("--upstream", f"lab={lab.base}", "--upstream-ca", f"lab={labs_authority}", "--json"),
+            *agent(f"place({order()}, base={ehr.base!r})", f"place({order()}, 'lose', base={lab.base!r})"),
+            env=plain_environment(PATH=path_with_mitmproxy()),
+        )
+    assert result.json["verdicts"] == {"confirmed": 1, "not_stored": 1}, result.errors
+    assert [(one["server"], one["patient"]) for one in result.json["findings"]] == [("lab", "lab/Patient/ada-quill")]
+
+
 async def test_an_unchanged_agent_is_checked_over_tls_and_reaches_an_allowed_host(tmp_path, folder):
     async def hello(_):
         return web.Response(text="hello from elsewhere")
