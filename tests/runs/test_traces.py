@@ -165,6 +165,7 @@ def renamed(form, old, new):
     [
         (renamed(traces.gen_ai, '"tool_call', '"hologram'), ACCEPTED, "a part of a type"),
         (renamed(traces.vercel, '"tool-result', '"hologram'), ACCEPTED, "a part of a type"),
+        (lambda *_: {"gen_ai.operation.name": "converse", "gen_ai.input.messages": "[]"}, ACCEPTED, "capture"),
         (lambda *_: {"gen_ai.operation.name": "chat"}, ACCEPTED, "turn on content capture"),
         (lambda *_: {"openinference.span.kind": "LLM", "input.value": "__REDACTED__"}, ACCEPTED, "content capture"),
         (lambda *_: {"gen_ai.input.messages": '[{"role": "user", "pieces": []}]'}, ACCEPTED, "does not know"),
@@ -179,6 +180,18 @@ async def test_content_that_is_absent_cut_or_redacted_is_said_to_be_unread(recei
     await give_up(receiver)
     assert set(await receiver.alarms()) == {"warning unverifiable"}
     assert any(why in one["summary"] for one in await receiver.findings())
+
+
+@pytest.mark.parametrize(
+    ("key", "why"), [("0.message.contents.0.message_content.type", "a part"), ("1.message.content", "several answers")]
+)
+async def test_what_is_not_read_of_a_flattened_answer_is_said(receiver, key, why):
+    def form(*turn):
+        return traces.open_inference(*turn) | {f"llm.output_messages.{key}": "hologram"}
+
+    await (await Traced(receiver, form).order(order(), "none", ACCEPTED)).send()
+    await give_up(receiver)
+    assert [why in one["summary"] for one in await receiver.findings()] == [True]
 
 
 async def test_a_tools_span_without_content_is_said_to_be_unread(receiver):

@@ -90,6 +90,8 @@ def _exchange(span: Span, turn: Turn, answer_id: str) -> Exchange:
     words = "\n".join(texts if results or answer_id.startswith("resp_") else texts[:1])
     said = Message("assistant", words, [call for one in turn.said for call in one.calls], results)
     said.unread = next((one.unread for one in (*turn.said, *turn.asked) if one.unread), "")
+    if not answer_id and words != "\n".join(texts):  # Nothing shows whether they are choices or items.
+        said.unread = "it has several answers, and only the first was read"
     textual.find_calls(turn.asked)
     textual.find_calls([said])
     limits.check_calls([*turn.asked, said])

@@ -17,14 +17,15 @@ from readback_rules.fhir.bodies import Unreadable, dicts, dig, text
 EVENT = "gen_ai.client.inference.operation.details"
 RESPONSE_ID, OPERATION = "gen_ai.response.id", "gen_ai.operation.name"
 INPUT, OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
+_OF_AGENTS = ("invoke_agent", "create_agent", "invoke_workflow")
 _OF_TOOLS = ("tool_call", "tool_call_response", "server_tool_call", "server_tool_call_response")
 
 
 def is_its(attributes: Attributes) -> bool:
     """An agent's own span repeats the messages of the model's spans within it."""
-    if (operation := attributes.get(OPERATION)) is None:
-        return INPUT in attributes or OUTPUT in attributes
-    return operation in ("chat", "generate_content", "text_completion", "execute_tool")
+    if (operation := attributes.get(OPERATION)) in ("chat", "generate_content", "text_completion", "execute_tool"):
+        return True
+    return operation not in _OF_AGENTS and (INPUT in attributes or OUTPUT in attributes)
 
 
 def read(attributes: Attributes) -> Turn | ToolRun:

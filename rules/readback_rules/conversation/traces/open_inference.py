@@ -1,7 +1,15 @@
 """OpenInference, which flattens each message into attributes of its own."""
 
 from readback_rules.conversation.messages import Call, Message, parsed, words
-from readback_rules.conversation.traces.reading import Attributes, ToolRun, Turn, flat_message, tool_run, unflattened
+from readback_rules.conversation.traces.reading import (
+    Attributes,
+    ToolRun,
+    Turn,
+    flat_message,
+    tool_run,
+    unflattened,
+    unknown_among,
+)
 from readback_rules.fhir.bodies import text
 
 _KIND = "openinference.span.kind"
@@ -33,4 +41,7 @@ def _message(one: Attributes, role: object) -> Message:
     ]
     if older := text(one, "message.function_call_name"):
         calls.append(Call("", older, parsed(one.get("message.function_call_arguments_json"))))
-    return flat_message(role or "assistant", content, calls, one.get("message.tool_call_id"))
+    found = flat_message(role or "assistant", content, calls, one.get("message.tool_call_id"))
+    kinds = (part.get("message_content.type") for part in unflattened(one, "message.contents"))
+    found.unread = unknown_among(kinds, ("tool_use",) if calls else ())  # A call may be given in both places.
+    return found
