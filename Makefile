@@ -65,21 +65,20 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter base,$*),,[$*])'
 	@touch $@
 
+UV = .parts/uv/bin/uv
+$(UV): # It installs the parts several times as fast as pip.
+	$(PYTHON) -m venv --clear .parts/uv
+	.parts/uv/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.8'
+
 # These pin libraries of their own, so each gets its own environment.
-.parts/%/.done: tests/parts/%.txt
-	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+.parts/%/.done: tests/parts/%.txt | $(UV)
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	$(UV) pip install --quiet --python $(@D)/bin/python --requirement $<
 	@touch $@
 
-.parts/phoenix/.done: tests/parts/phoenix.txt # uv installs its 130 packages several times as fast as pip
-	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.8'
-	$(@D)/bin/uv pip install --quiet --no-cache --python $(@D)/bin/python --requirement $<
-	@touch $@
-
-.parts/fhir-mcp-server/.done: tests/parts/fhir-mcp-server.txt
-	rm -rf $(@D) && micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge python=3.12 pip
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+.parts/fhir-mcp-server/.done: tests/parts/fhir-mcp-server.txt | $(UV) .parts/kubernetes/.done
+	rm -rf $(@D) && micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge python=3.12
+	$(UV) pip install --quiet --python $(@D)/bin/python --requirement $<
 	@touch $@
 
 .parts/%/.done: tests/parts/%/package.json
@@ -104,14 +103,14 @@ MAVEN = mvn --batch-mode --quiet
 	@touch $@
 
 .parts/keycloak/.done: VERSION = 26.7.3
-.parts/keycloak/.done:
+.parts/keycloak/.done: | .parts/hapi/.has-libraries # Two Mavens must not fill one repository at once.
 	rm -rf $(@D) && mkdir -p $(@D)
 	cd $(@D) && $(MAVEN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
 	  -Dartifact=org.keycloak:keycloak-quarkus-dist:$(VERSION):zip -DoutputDirectory=.
 	cd $(@D) && jar --extract --file *.zip && mv keycloak-$(VERSION) home && rm *.zip
 	@touch $@
 
-.parts/kubernetes/.done:
+.parts/kubernetes/.done: | .parts/fleet/.done # Nor may two micromambas fill one cache.
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge \
 	  'kubernetes-helm=4' 'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd docker-compose
 	@touch $@

@@ -319,7 +319,7 @@ async def test_a_ledger_that_goes_while_it_is_open_is_put_back_whole(ehr, folder
         assert (len(await proxy.writes()), await proxy.alarms()) == (7, ["critical not_stored"])
         assert (lock_holder(folder), proxy.sidecar.services.ledger.origin != origin) == (proxy.admin, True)
     assert (causes(folder), verify(folder).intact) == ([cause], True)
-    assert len((tmp_path / "rows").read_text().splitlines()) == 2
+    assert (tmp_path / "rows").read_text().count('"event":"judged"') == 2
 
 
 async def test_a_ledger_that_was_removed_or_rolled_back_while_it_was_stopped(ehr, folder):
