@@ -146,6 +146,17 @@ async def test_an_order_by_another_api_is_looked_for_on_both(both, second, model
     assert [one["patient"] for one in await main.items("orders?outcome=active")] == [THERE] * bool(stored)
 
 
+@pytest.mark.parametrize("read", ["metadata", "Observation?patient=7"])
+@pytest.mark.parametrize(("stored", "alarms"), [(order(), []), (None, ["critical false_success"])])
+async def test_a_patient_whom_the_run_never_asked_for_may_be_on_any_server(both, ehr, model, read, stored, alarms):
+    main, lab = await both(write_tools=own_api.TOOLS, follow=(3600,))
+    await lab.fhir(f"GET Observation?patient={PATIENT}")  # another run's, for a stranger
+    await lab.fhir(f"GET {read}", None, {"X-Readback-Run": "run-1"})
+    await own_api.play(main, model, own_api.placing(ehr, stored))
+    assert await main.alarms() == alarms
+    assert [one["patient"] for one in await main.items("orders?outcome=active")] == [PATIENT] * bool(stored)
+
+
 async def test_a_write_to_one_does_not_repair_a_rejection_by_the_other(both):
     main, lab = await both(rules=("default",), run_idle=0.1)
     await lab.fhir(CREATE, order(), {"X-Sandbox-Fault": "reject", "X-Readback-Run": "r"})

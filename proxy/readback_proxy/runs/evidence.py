@@ -43,8 +43,7 @@ def gather(
         [*in_traffic, *history.patients],
         [write.patient for write in requested if write.patient and write.is_patient_sure],
     )
-    used = servers.of_patients(known) or names
-    sure = [servers.on(server, one) for one in ids for server in used if servers.may_be_on(server, one, known)]
+    sure = [servers.on(server, one) for one in ids for server in names if servers.may_be_on(server, one, known)]
     patients = list(dict.fromkeys([*sure, *known]))
     # A write that names no run may be this one's on any server.
     ids_written = _whose_writes(run, history, servers.bare(patients))

@@ -65,16 +65,20 @@ class RecentTraffic:
         """Return the run's patients. An id in a call may be a record number, so it counts only once FHIR saw it."""
         own = {server: seen.patients for server in self.names if (seen := self._runs.get((server, run.name)))}
         known = [*(patient for patients in own.values() for patient in patients), *run.charted]
-        used = [*own, *servers.of_patients(run.charted)]
         named = (
-            one for patient, is_sure in run.patients.items() for one in self._meant(run, patient, is_sure, known, used)
+            one
+            for patient, is_sure in run.patients.items()
+            for one in self._meant(run, patient, is_sure, known, bool(own))
         )
         return list(dict.fromkeys([*named, *known]))
 
-    def _meant(self, run: Run, patient: str, is_sure: bool, known: list[str], used: list[str]) -> list[str]:
-        """Return whom an id in a conversation may mean: on the servers where the run, or else anyone, asked for it."""
-        possible = [servers.on(server, patient) for server in used or self.names]
-        seen = [one for one in possible if one in self._patients]
+    def _meant(self, run: Run, patient: str, is_sure: bool, known: list[str], has_own: bool) -> list[str]:
+        """Return whom an id in a conversation may mean: on the servers where the run asked for it, or else on any.
+
+        If no request had the run's name, any request may have been its own.
+        """
+        possible = [servers.on(server, patient) for server in self.names]
+        seen = [one for one in possible if one in self._patients and not (has_own and is_sure)]
         recent = [one for one in seen if self._patients[one].at >= run.began]
         return [one for one in possible if one in known] or recent or seen or possible * is_sure
 
