@@ -183,6 +183,33 @@ async def test_an_erasure_leaves_the_other_servers_patient(both, model, erased, 
     )
 
 
+@pytest.mark.parametrize(
+    ("run", "written_for", "erased", "is_taken"),
+    [
+        (None, None, THERE, True),
+        ("run-1", "Patient/7", PATIENT, True),
+        (None, PATIENT, PATIENT, False),
+        (None, PATIENT, THERE, True),
+    ],
+)
+async def test_an_erasure_spares_a_conversation_only_for_a_known_server(
+    both, model, run, written_for, erased, is_taken
+):
+    """Someone else read that id on the first server, which says nothing of this run."""
+    main, lab = await both(keep_conversations=True)
+    await main.fhir(f"GET Observation?patient={PATIENT}")
+    await lab.fhir("GET Observation?patient=8")
+    talk = Talk(lab, model, run=run, task=f"Look after {PATIENT}, THE-TASK.")
+    if written_for:
+        await talk.order(order(subject={"reference": written_for}), said="I ordered warfarin.")
+    else:
+        await talk.ask("I ordered heparin.")
+    for finding in await main.findings():
+        await main.api(f"findings/{finding['id']}/resolve", WHY)
+    assert (await main.api("ledger/erase", {"patient": erased} | WHY)).status == 200
+    assert any(b"THE-TASK" in content for _, content in main.sidecar.services.reader.blobs()) != is_taken
+
+
 async def test_a_ledger_stays_whole_when_a_server_is_added_and_taken_away(ehr, second, folder):
     async with in_process(ehr.base, folder) as proxy:
         await proxy.fhir(CREATE, order())

@@ -37,6 +37,8 @@ class _Homes:
         self.servers, self.with_the_id = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
         self.origins: dict[str, str] = {}
         self.findings: dict[str, str] = {}  # the exchange or run that each is about
+        talks: dict[str, str] = {}  # the name of each run that may have used any of several servers
+        asked_on, mentioning = defaultdict[str, set[str]](set), set()  # where the id was asked for, by a run's name
         for entry in (entry for page in reader.pages() for entry in page):
             event, whole = entry.event, exchange_of(entry.event.subject)
             if (detail := event.detail) is None:
@@ -49,6 +51,17 @@ class _Homes:
             self.with_the_id[whole].update(server for server, one in known if one == patient)
             if isinstance(event, (*OF_ONE_SERVER, events.Profiled)) or detail.server not in ("", servers.UNKNOWN):
                 self.servers[whole].add(servers.of_detail(detail))
+            if patient in servers.bare(detail.patients):
+                mentioning.add(whole)
+            if isinstance(detail, events.RunDetail | events.JoinDetail) and (
+                detail.server == servers.UNKNOWN or whole in talks
+            ):
+                talks[whole] = detail.run
+            elif isinstance(detail, events.ReadDetail | events.WriteDetail | events.JoinDetail) and detail.run:
+                asked_on[detail.run] |= self.with_the_id[whole]
+        # A run's own events may name a server by a guess. Only its requests show which it was.
+        for run in talks.keys() & mentioning:
+            self.servers[run] = self.with_the_id[run] = asked_on[talks[run]]
 
 
 def _with_another_server(reader: Reader, wanted: PatientQuery, origins: set[str], suspects: set[str]) -> set[str]:
