@@ -210,6 +210,15 @@ async def test_an_erasure_spares_a_conversation_only_for_a_known_server(
     assert any(b"THE-TASK" in content for _, content in main.sidecar.services.reader.blobs()) != is_taken
 
 
+async def test_a_ledger_knows_each_server_before_its_first_write(ehr, second, folder):
+    async with in_process(ehr.base, folder, **naming(second.base)) as proxy:
+        await proxy.fhir(f"GET Observation?patient={PATIENT}")
+        assert (await proxy.api("ledger/erase", {"patient": THERE} | WHY)).status == 200
+    with pytest.raises(Problem, match="holds this server's patients as lab"):
+        async with in_process(second.base, folder, **naming(ehr.base)):
+            pass
+
+
 async def test_a_ledger_stays_whole_when_a_server_is_added_and_taken_away(ehr, second, folder):
     async with in_process(ehr.base, folder) as proxy:
         await proxy.fhir(CREATE, order())

@@ -40,7 +40,8 @@ class ProfileLearner(KnownServer):
         self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # See `forget`.
         self._detail = ProfileDetail(upstream=canonical(config.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
-        for entry in reader.about([self._subject])[-1:]:
+        self._has_a_name_to_keep = bool(config.settings.server) or len(config.settings.each("upstream")) > 1
+        for entry in (recorded := reader.about([self._subject]))[-1:]:
             if isinstance(event := entry.event, Profiled):
                 if event.detail and (known_as := event.detail.server) != config.settings.server:
                     was = f"as {known_as}" if known_as else "with no name"
@@ -48,6 +49,7 @@ class ProfileLearner(KnownServer):
                     raise Problem(f"upstream: the ledger holds this server's patients {was}; {fix}")
                 self.profile = config.profile = event.profile
                 self.wrong_424_at = event.wrong_424_at
+        self._is_recorded = bool(recorded)
 
     def missed(self, check: Check) -> None:
         """Note that a follow-up read did not find a write, and that there will be another read."""
@@ -105,7 +107,7 @@ class ProfileLearner(KnownServer):
             self.record(is_after_a_424)
 
     def record(self, is_after_a_424: bool = False) -> None:
-        if (profile := self.profile) != Profile():
+        if (profile := self.profile) != Profile() or self._has_a_name_to_keep:
             event = Profiled(
                 subject=self._subject, profile=profile, wrong_424_at=self.wrong_424_at, detail=self._detail
             )
@@ -114,6 +116,8 @@ class ProfileLearner(KnownServer):
 
     async def work(self) -> None:
         """Record the profile at intervals, so that retention never removes its last copy."""
+        if not self._is_recorded:  # By this, a later start and an erasure know the server's name.
+            self.record()
         while True:
             await asyncio.sleep(_RECORDED_EVERY)
             self.record()
