@@ -303,7 +303,9 @@ def test_the_plain_fhir_variable_keeps_to_the_server_that_it_led_to(surround):
     given = {"taps": ("fhir:lab",), "named": {"lab": {"upstream": "https://lab.test/fhir"}}}
     made, lab = surround({}, **given), "http://127.0.0.1:8001/fhir"
     assert (made["FHIR_BASE_URL"], made["FHIR_BASE_URL_LAB"]) == ("http://127.0.0.1:8000/r4", lab)
-    assert surround({"FHIR_BASE_URL": "https://lab.test/fhir/"}, **given)["FHIR_BASE_URL"] == lab
+    given["named"]["lab"]["upstream_aliases"] = ("https://old-lab.test/r4",)
+    for url in ("https://lab.test/fhir/", "https://old-lab.test/r4"):
+        assert surround({"FHIR_BASE_URL": url}, **given)["FHIR_BASE_URL"] == lab
 
 
 def test_the_bundle_holds_the_ca_the_users_roots_and_the_public_ones_and_no_key(surround, tmp_path):

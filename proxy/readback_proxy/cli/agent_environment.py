@@ -62,6 +62,9 @@ def _urls(
 ) -> dict[str, str]:
     urls = {"READBACK_PROXY": fhir.local.url}
     each = {one.server: Base(one.upstream).url for one in settings.each("upstream").values()}
+    given = Base(inherited.get("FHIR_BASE_URL", "")).url
+    if meant := [its[0] for its in settings.server_urls.values() if given in its]:  # It may be an alias.
+        inherited = {**inherited, "FHIR_BASE_URL": meant[0]}
     urls |= _by_name("FHIR_BASE_URL", each, {name: taps.get(label("fhir", name), fhir) for name in each}, inherited)
     models = _tapped("model", settings, taps)
     for variable, name in model_variables.chosen(models, inherited).items():
