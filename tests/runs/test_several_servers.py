@@ -219,6 +219,17 @@ async def test_a_ledger_knows_each_server_before_its_first_write(ehr, second, fo
             pass
 
 
+async def test_an_erasure_takes_what_another_server_was_sent_under_the_patients_full_url(both, ehr):
+    main, lab = await both()
+    await main.fhir(CREATE, order())
+    await lab.fhir(CREATE, HEPARIN | {"subject": {"reference": f"{ehr.base}/{PATIENT}"}, "note": [{"text": "ERASED"}]})
+    await lab.fhir(CREATE, order(note=[{"text": "KEPT"}]))
+    await main.idle()
+    assert (await main.api("ledger/erase", {"patient": PATIENT} | WHY)).json["writes"] == 2
+    held = b"".join(content for _, content in main.sidecar.services.reader.blobs())
+    assert (b"ERASED" in held, b"KEPT" in held) == (False, True)
+
+
 async def test_a_ledger_stays_whole_when_a_server_is_added_and_taken_away(ehr, second, folder):
     async with in_process(ehr.base, folder) as proxy:
         await proxy.fhir(CREATE, order())

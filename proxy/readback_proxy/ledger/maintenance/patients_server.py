@@ -1,5 +1,6 @@
 """Narrows the ledger to the records of a patient's own server, so that an erasure takes no other's. It blocks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -27,7 +28,18 @@ def narrowed(reader: Reader, wanted: PatientQuery) -> Reader:
     apart = _with_another_server(reader, wanted, set(origins.values()), suspects)
     foreign |= {whole for whole, origin in origins.items() if origin in apart}
     foreign |= {finding for finding, whole in found.findings.items() if whole in foreign}
-    return _Narrowed(reader, wanted.server, foreign)
+    referring = _referring(reader, wanted.patient, found.urls[wanted.server], foreign - found.findings.keys())
+    referring -= {whole for whole, origin in origins.items() if origin in apart}
+    return _Narrowed(reader, wanted.server, foreign - referring, referring)
+
+
+def _referring(reader: Reader, patient: str | None, urls: Collection[str], foreign: Collection[str]) -> set[str]:
+    """Return the other servers' records that name the patient by a full URL, which says whose patient it is."""
+    if not (patient and urls and foreign):
+        return set()
+    full = re.compile(rf"(?:{'|'.join(re.escape(f'{url}/{patient}') for url in urls)})(?![\w-]|\.\w)".encode())
+    blobs = ((exchange_of(subject), content) for subject, content in reader.blobs())
+    return {whole for whole, content in blobs if whole in foreign and full.search(content.replace(b"\\/", b"/"))}
 
 
 class _Homes:
@@ -36,6 +48,7 @@ class _Homes:
     def __init__(self, reader: Reader, patient: str | None) -> None:
         self.servers, self.with_the_id = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
         self.origins: dict[str, str] = {}
+        self.urls = defaultdict[str, set[str]](set)  # by server
         self.findings: dict[str, str] = {}  # the exchange or run that each is about
         talks: dict[str, str] = {}  # the name of each run that may have used any of several servers
         asked_on, mentioning = defaultdict[str, set[str]](set), set()  # where the id was asked for, by a run's name
@@ -45,6 +58,8 @@ class _Homes:
                 continue
             if isinstance(event, events.Raised):
                 self.findings[whole] = exchange_of(event.write)
+            if isinstance(detail, events.RequestDetail | events.ProfileDetail):
+                self.urls[detail.server].add(detail.upstream)
             self.origins.setdefault(whole, entry.origin)
             known = [pair for pair in map(servers.split, detail.patients) if pair[0] != servers.UNKNOWN]
             self.servers[whole].update(server for server, _ in known)
@@ -80,9 +95,12 @@ def _with_another_server(reader: Reader, wanted: PatientQuery, origins: set[str]
 
 
 class _Narrowed(ServerReader):
-    def __init__(self, whole: Reader, server: str, foreign: Collection[str]) -> None:
+    def __init__(self, whole: Reader, server: str, foreign: Collection[str], referring: Collection[str]) -> None:
         super().__init__(whole, server)
-        self._foreign = foreign
+        self._foreign, self._referring = foreign, referring
+
+    def _is_own(self, entry: Entry) -> bool:
+        return exchange_of(entry.event.subject) in self._referring or super()._is_own(entry)
 
     def subjects_of(self, patient: str) -> list[str]:
         found = (*super().subjects_of(patient), *self.whole.subjects_of(servers.on(servers.UNKNOWN, patient)))
