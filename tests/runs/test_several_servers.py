@@ -277,6 +277,14 @@ async def test_a_transcripts_credential_serves_only_the_server_that_it_was_sent_
     assert {request.headers.get("Authorization") for request in ehr.requests} == {None}
 
 
+async def test_one_servers_writes_are_not_replayed_to_the_other(both, ehr, second, folder):
+    _, lab = await both()
+    await lab.fhir(CREATE, order())
+    await lab.idle()
+    result = await readback("replay", "--data-dir", folder, "--server", "lab", "--shadow-upstream", ehr.base)
+    assert (result.code, "it is the upstream" in result.errors, ehr.orders()) == (2, True, [])
+
+
 async def test_a_command_that_uses_one_server_asks_which(ehr, second, folder):
     flags = ("doctor", "--upstream", ehr.base, "--upstream", f"lab={second.base}", "--data-dir", folder)
     assert "choose it with --server '' or --server lab" in (await readback(*flags)).errors

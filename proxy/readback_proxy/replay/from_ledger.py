@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
+from readback_proxy.ledger.queries import profiles
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.replay import recorded_exchanges
 from readback_proxy.replay.shadow import Shadow, ShadowFailed, check_shadow_address
@@ -37,7 +38,8 @@ async def replay(
     for start in range(0, len(exchanges), 1000):
         recorded = (entry.event for entry in reader.about(exchanges[start : start + 1000]))
         upstreams |= {one.detail.upstream for one in recorded if isinstance(one, Requested) and one.detail}
-    await asyncio.to_thread(check_shadow_address, settings.shadow_upstream, upstreams)
+    others = {one.upstream for one in profiles.latest(reader) if one.upstream and one.server != reader.server}
+    await asyncio.to_thread(check_shadow_address, settings.shadow_upstream, upstreams | others)
     shadow = Shadow(settings, upstreams, 2 if settings.settle is None else settings.settle)
     outcomes, reasons, divergences = Counter[str](), Counter[str](), list[dict[str, Any]]()
     try:
