@@ -1,6 +1,7 @@
 """Two FHIR servers behind one sidecar, with the same ids for different patients and orders."""
 
 import json
+import sys
 
 import pytest
 
@@ -10,7 +11,7 @@ from support import own_api
 from support.console import Visitor
 from support.fhir import PATIENT, STOP, order
 from support.own_api import HEPARIN
-from support.product import ANY_PORT, in_process, readback, until
+from support.product import ANY_PORT, environment, in_process, readback, until
 from support.servers import outcome
 from support.talk import Call, Talk, create, transcript
 from support.two_servers import at, naming
@@ -283,6 +284,24 @@ async def test_one_servers_writes_are_not_replayed_to_the_other(both, ehr, secon
     await lab.idle()
     result = await readback("replay", "--data-dir", folder, "--server", "lab", "--shadow-upstream", ehr.base)
     assert (result.code, "it is the upstream" in result.errors, ehr.orders()) == (2, True, [])
+
+
+async def test_a_rerun_has_the_named_servers_copy_and_no_way_to_the_other(ehr, second, folder, tmp_path):
+    (tasks := tmp_path / "tasks.jsonl").write_text('{"id": "a"}')
+    script = f"""
+import contextlib, os, urllib.error, urllib.request
+def place(name):
+    url = os.environ[f"FHIR_BASE_URL_{{name}}"] + "/MedicationRequest"
+    request = urllib.request.Request(url, {json.dumps(order()).encode()}, {{"Content-Type": "application/fhir+json"}})
+    urllib.request.urlopen(request)
+with contextlib.suppress(urllib.error.HTTPError):
+    place("EHR")
+place("LAB")
+"""
+    flags = ("--upstream", f"ehr={ehr.base}", "--upstream", f"lab={second.base}", "--server", "lab", "--runs", 2)
+    flags += ("--data-dir", folder, "--tasks", tasks, "--json", "--", sys.executable, "-S", "-c", script)
+    result = await readback("rerun", *flags, env=environment(FHIR_BASE_URL_EHR=ehr.base))
+    assert (ehr.writes, second.writes, result.json["crashed_runs"]) == ([], [], 0)
 
 
 async def test_a_command_that_uses_one_server_asks_which(ehr, second, folder):

@@ -41,6 +41,16 @@ def for_agent(
     return environment | _in_both_cases(",".join(dict.fromkeys(filter(None, direct))), "no_proxy")
 
 
+def for_rerun(inherited: Mapping[str, str], settings: Settings, overlays: Address) -> dict[str, str]:
+    """Each run gets its copy in place of the chosen server's URL. No other server's variable may lead to a real one."""
+    environment = for_agent(inherited, settings, overlays, {}, Path())
+    if settings.server or len(settings.each("upstream")) > 1:
+        environment |= {name: overlays.local.url for name in environment if name.startswith("FHIR_BASE_URL_")}
+    if settings.server:
+        environment[f"FHIR_BASE_URL_{settings.server.upper()}"] = Base(settings.upstream).url
+    return environment
+
+
 def _is_setting(name: str) -> bool:
     """The agent gets none of Readback's settings, since some are secrets or say where secrets and the ledger are."""
     return name.startswith(PREFIX) and name.removeprefix(PREFIX).lower() in (*SETTINGS, "config")

@@ -186,7 +186,7 @@ def _run_trial(
             done = len(trial.journal.done)
             state = f"resumes after {done:,} runs; if the agent has changed, use --fresh" if done else "begins"
             click.echo(f"readback: trial {trial.journal.id} {state}", err=True)
-            environment = agent_environment.for_agent(os.environ, settings, trial.overlays.address, {}, Path())
+            environment = agent_environment.for_rerun(os.environ, settings, trial.overlays.address)
             with progress("Runs", len(trial.left(listed, plan))) as advance:
                 await trial.run(listed, plan, environment, advance)
             return TrialRecord(trial.journal.id, trial.journal.done, has_ended=True)
