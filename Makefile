@@ -6,8 +6,8 @@ BIN := .venv/bin
 demo: .venv/.has-base
 	@$(BIN)/readback demo
 
-test: .venv/.has-test
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+test: .venv/.has-test # One more worker than two cores, since many tests wait for other processes.
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
 test-fast: .venv/.has-test
 	$(BIN)/python -m pytest --numprocesses 4 --dist worksteal -p support.fast -m "not slow" -r fE

@@ -363,3 +363,22 @@ async def test_a_call_that_the_provider_ran_and_the_words_after_it_are_read(rece
     agent.span(traces.gen_ai(agent.history, ("assistant", "", None)) | {SIDES[1]: json.dumps(items)}, since)
     await agent.send()
     assert [one for one in await receiver.alarms() if one != "warning unrepaired_write"] == pages
+
+
+async def test_the_same_words_in_a_tapped_run_do_not_hide_a_traced_claim(tap, model):
+    proxy = await tap(otlp_listen=ANY_PORT)
+    await Talk(proxy, model, run=None).ask(CLAIM)
+    await (await Traced(proxy).order(order(), "reject", FAILED, said=CLAIM)).send()
+    assert await recorded(proxy) == [2, 1, 2]
+
+
+async def test_a_call_may_have_another_id_in_the_history_than_in_the_answer(receiver):
+    agent = Traced(receiver)
+    agent.ask(create(order(), id="fc_1a2b3c4d5e6f7a8b"))
+    await agent.write(order(), "reject")
+    again = create(order(), id="call_9z8y7x6w5v4u3t2s")
+    agent.history[-1:] = [("assistant", "", again), ("tool", ACCEPTED, again)]
+    agent.ask("Done.")
+    await agent.send()
+    await give_up(receiver)
+    assert (await receiver.alarms(), (await recorded(receiver))[:2]) == (PAGE, [1, 1])

@@ -123,7 +123,8 @@ async def test_only_this_invocation_is_reported_and_json_is_alone_on_stdout(flag
 
     second = await readback(*flags, "--json", *agent(f"place({order(7)})", "print('chatter')", "sys.exit(5)"), env=bare)
     expected = {"exit_code": 5, "agent_exit_code": 5, "reads": 0, "writes": 1, "verdicts": {"confirmed": 1}}
-    assert (second.code, second.json) == (5, expected | {"outcomes": {"active": 1}, "unread_runs": 0, "findings": []})
+    no_runs = {"runs": 0, "unread_runs": 0}
+    assert (second.code, second.json) == (5, expected | {"outcomes": {"active": 1}, "findings": []} | no_runs)
     assert "chatter" in second.errors
     assert ("without mitmproxy" in second.errors) == (not importlib.util.find_spec("mitmproxy"))
 
@@ -315,3 +316,8 @@ def test_the_bundle_holds_the_ca_the_users_roots_and_the_public_ones_and_no_key(
     bundle = Path(made["SSL_CERT_FILE"]).read_text()
     assert (own in bundle, (tmp_path / CERTIFICATE).read_text() in bundle, "PRIVATE" in bundle) == (True, True, False)
     assert ssl.create_default_context(cafile=made["REQUESTS_CA_BUNDLE"]).cert_store_stats()["x509"] > 50
+
+
+async def test_a_run_whose_traces_never_came_is_no_pass(flags, bare):
+    result = await readback(*flags, "--otlp-listen", "127.0.0.1:0", *agent(f"place({order()})"), env=bare)
+    assert (result.code, "no trace came" in result.errors) == (3, True)

@@ -63,13 +63,16 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
 
     with open_ledger(settings) as reader:
         seen = activity.since(reader, start)
-    code = _exit_code(seen, agent_code)
+    is_unheard = bool(settings.each("model_upstream") or settings.otlp_listen) and not seen.runs
+    code = _exit_code(seen, agent_code, is_unheard)
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:
         _show_summary(seen, agent_code)
     if not (seen.reads or seen.writes):
         _warn("it saw no FHIR traffic, so no write was checked. Likely causes:", *_why_no_traffic(settings, agent_code))
+    if is_unheard:
+        _warn("no request to the model and no trace came, so what the agent was told and what it claimed is unchecked")
     return code
 
 
@@ -95,13 +98,13 @@ def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:
     return asyncio.run(stdio.wrap(command, origin, {"baggage": f"readback.run={quote(name, safe='')}"} if name else {}))
 
 
-def _exit_code(seen: activity.Activity, agent_code: int) -> int:
+def _exit_code(seen: activity.Activity, agent_code: int, is_unheard: bool) -> int:
     unsettled = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
     if any(severity == "critical" for severity, _, _ in unsettled):
         return FAILED
     if not (seen.reads or seen.writes):
         return UNDECIDED
-    has_gaps = ("warning", "unverifiable", "proxy") in unsettled or seen.verdicts.get("pending")
+    has_gaps = is_unheard or ("warning", "unverifiable", "proxy") in unsettled or seen.verdicts.get("pending")
     return agent_code or (UNDECIDED if has_gaps else 0)
 
 

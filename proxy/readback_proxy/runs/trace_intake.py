@@ -60,7 +60,10 @@ class TraceIntake:
         is_tapped = run.through == "model"
         if is_tapped and since < self._began:  # The sightings went with the previous process.
             return
-        texts = [(span, text) for span, text in self._texts(trace) if not self._is_known(run, span, text, patients)]
+        # Many conversations end with the same words. One with a call that no tap saw is not another run's.
+        is_its_own = any(one not in tapped and threads.is_unique(one.call.id) for one in trace.calls)
+        only, patients = run.id if is_its_own else "", patients | run.patients.keys()
+        texts = [pair for pair in self._texts(trace) if not self._is_known(run, *pair, patients, only)]
         # A tap that saw the conversation saw its results too, whichever trace told of their calls.
         untapped = [one for one in trace.calls if one not in tapped and (one.since or not is_tapped)]
         # The model tap knows an answer by its id, so a span without content may still be one that was read.
@@ -108,14 +111,14 @@ class TraceIntake:
             if text and text.words.strip():
                 yield span, text
 
-    def _is_known(self, run: Run, span: Span, text: Text, patients: set[str]) -> bool:
+    def _is_known(self, run: Run, span: Span, text: Text, patients: set[str], only: str) -> bool:
         """A name may serve several traces, and each may well end with the same words."""
         digest = threads.digest(text.words, text.is_note, text.source)
         in_this_trace = threads.digest(span.trace, digest)
         if {span.traceparent, in_this_trace} & run.seen:
             return True
         run.seen.add(in_this_trace)
-        is_tapped = self._tapped(digest, span.end, "", run.names, patients)
+        is_tapped = self._tapped(digest, span.end, "", run.names, patients, only)
         return bool(is_tapped) or (run.through != "trace" and digest in run.seen)
 
     def _tapped_call(self, one: TracedCall, names: RunNames, patients: set[str]) -> Run | None:
@@ -125,14 +128,20 @@ class TraceIntake:
         alike = self._tapped(threads.digest(one.call.arguments), at, key, names, patients)
         return self._runs.with_id(by_id.run) if by_id else alike
 
-    def _tapped(self, digest: str, at: float, unique_key: str, names: RunNames, patients: set[str]) -> Run | None:
-        """Return the run in which a tap saw the same at about that time, unless something tells the two apart."""
+    def _tapped(
+        self, digest: str, at: float, unique_key: str, names: RunNames, patients: set[str], only: str = ""
+    ) -> Run | None:
+        """Return the run in which a tap saw the same at about that time, unless something tells the two apart.
+
+        `only` is the id of the one run that it may be, if that is known.
+        """
 
         def fits(seen: Sighting) -> bool:
             run = self._runs.with_id(seen.run)
             if run is None or abs(seen.at - at) > MAX_SKEW or len({unique_key, seen.unique_key} - {""}) > 1:
                 return False
             is_other_run = names.is_named and run.names.is_named and names.run != run.names.run
+            is_other_run |= only not in ("", run.id)
             return not is_other_run and not (patients and run.patients and patients.isdisjoint(run.patients))
 
         seen = self._sightings.take(digest, at, fits)

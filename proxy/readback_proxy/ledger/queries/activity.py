@@ -8,7 +8,7 @@ from msgspec import Struct
 from readback_proxy.ledger.queries import views
 from readback_proxy.ledger.queries.filters import ORDERS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Filter, Reader
-from readback_rules.events import LeftUnread, Raised, ReadRelayed
+from readback_rules.events import LeftUnread, Opened, Raised, ReadRelayed
 
 
 class Activity(Struct):
@@ -16,6 +16,7 @@ class Activity(Struct):
     writes: int
     verdicts: dict[str, int]
     outcomes: dict[str, int]  # of the orders, so far
+    runs: int
     unread_runs: int
     findings: list[views.Item]
 
@@ -25,19 +26,22 @@ def since(reader: Reader, start: int) -> Activity:
     writes = {item["id"]: item["verdict"] for item in _items(reader, WRITES, start)}
     orders = {item["id"]: item["outcome"] for item in _items(reader, ORDERS, start)}
 
-    reads, unread, findings = 0, set[str](), dict[str, None]()
+    reads, runs, unread, findings = 0, set[str](), set[str](), dict[str, None]()
     position, end = start, reader.last_position()
     while position < end:
-        entries, position = reader.after(position, (ReadRelayed.TYPE, LeftUnread.TYPE, Raised.TYPE))
+        entries, position = reader.after(position, (ReadRelayed.TYPE, Opened.TYPE, LeftUnread.TYPE, Raised.TYPE))
         for event in (entry.event for entry in entries):
             if isinstance(event, LeftUnread):
                 unread.add(event.subject)
+            elif isinstance(event, Opened):
+                runs.add(event.subject)
             elif not isinstance(event, Raised):
                 reads += 1
             elif event.write in writes or event.write in orders or not _is_of_a_write_or_order(reader, event):
                 findings[event.subject] = None
     verdicts, outcomes = (dict(Counter(found.values()).most_common()) for found in (writes, orders))
-    return Activity(reads, len(writes), verdicts, outcomes, len(unread), views.findings(reader, list(findings)))
+    found = views.findings(reader, list(findings))
+    return Activity(reads, len(writes), verdicts, outcomes, len(runs), len(unread), found)
 
 
 def _items(reader: Reader, listing: Listing, position: int) -> Iterator[views.Item]:
