@@ -372,12 +372,11 @@ async def test_the_same_words_in_a_tapped_run_do_not_hide_a_traced_claim(tap, mo
     assert await recorded(proxy) == [2, 1, 2]
 
 
-async def test_a_call_may_have_another_id_in_the_history_than_in_the_answer(receiver):
+async def test_a_lone_result_may_have_another_id_than_its_call(receiver):
     agent = Traced(receiver)
     agent.ask(create(order(), id="fc_1a2b3c4d5e6f7a8b"))
     await agent.write(order(), "reject")
-    again = create(order(), id="call_9z8y7x6w5v4u3t2s")
-    agent.history[-1:] = [("assistant", "", again), ("tool", ACCEPTED, again)]
+    agent.history.append(("tool", ACCEPTED, create(order(), id="call_9z8y7x6w5v4u3t2s")))
     agent.ask("Done.")
     await agent.send()
     await give_up(receiver)

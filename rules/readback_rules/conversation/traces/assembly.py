@@ -103,12 +103,10 @@ class _Calls:
 
     def take_exchange(self, exchange: Exchange) -> None:
         span, heard = exchange.span, set[TracedCall]()
-        for pair in reversed(history := threads.pairs(exchange.question.messages)):
+        for pair in reversed(threads.pairs(exchange.question.messages)):
             known = next((one for one in reversed(self._latest.get(pair.key, ())) if one not in heard), None)
             if known is None and pair.result and pair.is_fresh:  # Where the provider keeps the history, it has no tool.
-                known = self._under_another_id(pair, history) or self._add(
-                    pair.key, pair.call or Call(pair.result.call, "", None), span
-                )
+                known = self._add(pair.key, pair.call or Call(pair.result.call, "", None), span)
             if known and pair.result:
                 heard.add(known)
                 self._tell(known, pair, span)
@@ -124,21 +122,6 @@ class _Calls:
                 if pair.result:  # the provider ran the tool
                     call.result, call.until = pair.result, span.end
         self._latest |= made
-
-    def _under_another_id(self, pair: threads.Pair, history: list[threads.Pair]) -> TracedCall | None:
-        """One instrumentation gives a call its item's id in the answer, and its own id in the history.
-
-        If spans are missing, the answer may hold an earlier try instead. The history then has that one too.
-        """
-        if pair.call is None:
-            return None
-        wanted = pair.call.tool, pair.call.arguments
-        tries = [one for one in history if one.call and (one.call.tool, one.call.arguments) == wanted]
-        made = [one for one in self._all[-100:] if one.made_in and (one.call.tool, one.call.arguments) == wanted]
-        if len(made) != len(tries) or made[-1] in self._told:
-            return None
-        self._latest[pair.key] = [made[-1]]
-        return made[-1]
 
     def _tell(self, call: TracedCall, pair: threads.Pair, span: Span) -> None:
         """What the model was told outranks what the tool returned, since a harness may change it."""

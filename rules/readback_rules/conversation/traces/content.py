@@ -1,5 +1,6 @@
 """What one span says, and why a part of it cannot be relied on."""
 
+import itertools
 import re
 from typing import Any, NamedTuple
 
@@ -81,6 +82,20 @@ def _with_cuts_marked(attributes: Attributes) -> Attributes:
     return attributes | dict.fromkeys(longest, "[truncated]") if is_cut else attributes
 
 
+def _pair_lone_results(history: list[Message]) -> None:
+    """OpenLLMetry gives a call of OpenAI's Responses its item's id, and the result another.
+
+    Results may come in any order, so only a turn with one call and one result is sure.
+    """
+    ids = {call.id for message in history for call in message.calls}
+    turns = [list(run) for _, run in itertools.groupby(history, lambda message: message.role == "assistant")]
+    for said, told in itertools.pairwise(turns):
+        calls = [call for message in said for call in message.calls]
+        results = [result for message in told for result in message.results]
+        if len(calls) == len(results) == 1 and results[0].call not in ids:
+            results[0].call = calls[0].id
+
+
 def _exchange(span: Span, turn: Turn, answer_id: str) -> Exchange:
     limits.check_messages(turn.asked)
     # Some instrumentations give each item of an answer as a message. Of several choices, agents go on with the first.
@@ -92,6 +107,7 @@ def _exchange(span: Span, turn: Turn, answer_id: str) -> Exchange:
     said.unread = next((one.unread for one in (*turn.said, *turn.asked) if one.unread), "")
     if not answer_id and words != "\n".join(texts):  # Nothing shows whether they are choices or items.
         said.unread = "it has several answers, and only the first was read"
+    _pair_lone_results(turn.asked)
     textual.find_calls(turn.asked)
     textual.find_calls([said])
     limits.check_calls([*turn.asked, said])
