@@ -119,6 +119,17 @@ async def test_one_call_may_write_to_both(both, model):
     assert (await found(main), await main.metric("weighed_total", what="result", weight="borne_out")) == ([], 1)
 
 
+async def test_a_success_is_in_doubt_if_only_one_of_two_servers_took_the_order(both, model):
+    main, lab = await both()
+    talk = Talk(main, model)
+    await talk.ask(call := create(order()))
+    for proxy, fault in ((main, "none"), (lab, "reject")):
+        await proxy.fhir(CREATE, order(), talk.named | {"X-Sandbox-Fault": fault})
+    talk.tell(call, "Created on both.")
+    await talk.ask("Done.")
+    assert await main.alarms() == ["warning unverifiable"]
+
+
 @pytest.mark.parametrize(
     ("whose", "status", "alarms"),
     [("Patient/7", None, []), (PATIENT, None, ["critical false_claim"]), ("Patient/7", 403, ["warning unverifiable"])],

@@ -46,6 +46,8 @@ def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
         return _IN_DOUBT  # which the write's own finding says
     if join.is_shared and stored and (lost or reported == "error"):
         return _doubt(join, "several calls asked for the same at once, and it cannot be told whose write is whose")
+    if stored and reported == "success" and {sent.server for sent in lost} - {sent.server for sent in stored}:
+        return _doubt(join, "one server stored it and another did not, and the call may have meant either", "warning")
     return _compare(join, stored, record, matcher)
 
 
