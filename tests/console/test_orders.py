@@ -7,6 +7,7 @@ import json
 import logging
 import re
 import time
+from functools import partial
 
 import pytest
 from aiohttp import web
@@ -35,11 +36,12 @@ async def place(proxy, resource=None):
 
 def suggest(proxy, ehr, resource, is_accepted=True):
     """Record a suggestion, which has no write, and its feedback."""
-    follower, name, now = proxy.sidecar.services.follower, f"{new_id()}.0", time.time()
+    services, name, now = proxy.sidecar.services, f"{new_id()}.0", time.time()
+    record = partial(services.follower.record, services.servers[""].charts)
     detail = OrderDetail(patients=(PATIENT,), description="warfarin as suggested", upstream=ehr.base, run="r")
     facts = {"resource_type": "MedicationRequest", "outcome": "unsigned", "is_stat": "priority" in resource}
-    follower.record(Ordered(subject=name, source="cds_hooks", at=now, detail=detail, body=dump(resource), **facts))
-    follower.record(FeedbackGiven(subject=name, is_accepted=is_accepted, at=now, due=now))
+    record(Ordered(subject=name, source="cds_hooks", at=now, detail=detail, body=dump(resource), **facts))
+    record(FeedbackGiven(subject=name, is_accepted=is_accepted, at=now, due=now))
     return name
 
 

@@ -338,7 +338,7 @@ async def test_a_ledger_that_was_removed_or_rolled_back_while_it_was_stopped(ehr
 
 async def test_a_start_that_meets_damage_before_the_scrub_does_starts_again(ehr, folder, monkeypatch):
     def when_hurried(self, usual=scrub.Scrub._run):
-        self._hurries.wait()
+        self._no_pauses.wait()
         usual(self)
 
     await filled(ehr, folder)
