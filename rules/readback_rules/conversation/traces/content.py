@@ -92,7 +92,7 @@ def _pair_lone_results(history: list[Message]) -> None:
     for said, told in itertools.pairwise(turns):
         calls = [call for message in said for call in message.calls]
         results = [result for message in told for result in message.results]
-        if len(calls) == len(results) == 1 and results[0].call not in ids:
+        if len(calls) == len(results) == 1 and results[0].call and results[0].call not in ids:
             results[0].call = calls[0].id
 
 
